@@ -1,0 +1,26 @@
+"""Lexfit finds the formula behind a table."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lexfit.client import Client
+    from lexfit.errors import InputError
+    from lexfit.estimators import MGPRegressor
+    from lexfit.formula.formula import Formula
+
+__all__ = ["Client", "Formula", "InputError", "MGPRegressor"]
+
+_HOMES = {
+    "Client": "lexfit.client",
+    "Formula": "lexfit.formula.formula",
+    "InputError": "lexfit.errors",
+    "MGPRegressor": "lexfit.estimators",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a public name on first use, so that `import lexfit` loads no numeric library."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lexfit' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

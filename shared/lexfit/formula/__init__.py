@@ -1,0 +1,1 @@
+"""The one formula type, and all that derives from it."""

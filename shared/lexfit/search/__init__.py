@@ -1,0 +1,1 @@
+"""The round protocol, and the methods that follow it."""

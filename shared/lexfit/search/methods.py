@@ -1,0 +1,33 @@
+"""The methods, by name. A method's kernels load only when a search needs them."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from lexfit.search.protocol import Method, MethodSettings
+
+
+@dataclass(frozen=True)
+class Registration:
+    settings_path: str
+    method_path: str
+
+    @property
+    def settings(self) -> type[MethodSettings]:
+        return resolve_name(self.settings_path)  # type: ignore[no-any-return]
+
+    @property
+    def method(self) -> type[Method[Any, Any, Any]]:
+        return resolve_name(self.method_path)  # type: ignore[no-any-return]
+
+
+METHODS = {
+    "mgp": Registration("lexfit.search.mgp.settings:MGPSettings", "lexfit.search.mgp.method:MGP"),
+}
+DEFAULT_METHOD = "mgp"
+
+
+def compile_kernels() -> None:
+    """Compile or load every method's kernels."""
+    for registration in METHODS.values():
+        registration.method.compile()

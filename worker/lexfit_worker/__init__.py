@@ -1,0 +1,1 @@
+"""Workers: the Celery app and the embedded pool."""
