@@ -1,0 +1,1 @@
+"""Measurements of Lexfit, each run as `python -m benchmarks.NAME`."""

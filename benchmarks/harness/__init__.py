@@ -1,0 +1,1 @@
+"""The problems, judge and workers behind `python -m benchmarks.compare`."""
