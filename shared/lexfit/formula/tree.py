@@ -24,6 +24,7 @@ class Node:
     op: str
     args: tuple[Node, ...] = ()
     value: float = 0.0  # a number's value, or a variable's column
+    name: str = ""  # parameters that share a name are one parameter
 
     @cached_property
     def size(self) -> int:
@@ -65,8 +66,8 @@ def constant(value: float) -> Node:
     return Node(CONSTANT, (), float(value))
 
 
-def parameter(value: float) -> Node:
-    return Node(PARAMETER, (), float(value))
+def parameter(value: float, name: str = "") -> Node:
+    return Node(PARAMETER, (), float(value), name)
 
 
 def call(op: str, *args: Node | float) -> Node:
@@ -96,19 +97,23 @@ def fold(tree: Node, visit: Callable[[Node, list[T]], T]) -> T:
     return stack[0]
 
 
-def parameters_of(tree: Node) -> list[float]:
-    """The values of the parameters, from left to right."""
-    return [node.value for node in postfix(tree) if node.op == PARAMETER]
+def parameters_of(tree: Node) -> list[Node]:
+    """The parameters from left to right, a named one where it first occurs."""
+    nodes = enumerate(node for node in postfix(tree) if node.op == PARAMETER)
+    return list({node.name or position: node for position, node in nodes}.values())
 
 
 def with_parameters(tree: Node, values: Iterable[float]) -> Node:
-    """The same tree with other values for its parameters, from left to right."""
+    """The same tree with other values for `parameters_of` it."""
     remaining = iter(values)
+    named: dict[str, Node] = {}
 
     def refill(node: Node, args: list[Node]) -> Node:
-        if node.op == PARAMETER:
-            return parameter(next(remaining))
-        return Node(node.op, tuple(args)) if args else node
+        if node.op != PARAMETER:
+            return Node(node.op, tuple(args)) if args else node
+        if not node.name or node.name not in named:
+            named[node.name] = parameter(next(remaining), node.name)
+        return named[node.name]
 
     return fold(tree, refill)
 

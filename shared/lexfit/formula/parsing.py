@@ -1,0 +1,74 @@
+"""Text to tree. The text is parsed and checked against an allow-list, and never evaluated."""
+
+import ast
+import math
+import sys
+import warnings
+from collections.abc import Sequence
+
+from lexfit.errors import InputError
+from lexfit.formula.operators import FUNCTIONS
+from lexfit.formula.tree import Node, call, constant, variable
+
+LONGEST_TEXT = 100_000
+_BINARY = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
+
+
+def parse(text: str, names: Sequence[str]) -> Node:
+    """Read a formula in Python's notation. A column whose name is no identifier is in quotes."""
+    if len(text) > LONGEST_TEXT:
+        raise InputError("formula", f"it is longer than {LONGEST_TEXT:,} characters")
+    text = text.strip()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _Reader(text, names).tree(ast.parse(text, mode="eval").body)
+    except SyntaxError as error:
+        raise InputError("formula", f"it cannot be read: {error.msg}") from None
+    except (RecursionError, MemoryError):
+        raise InputError("formula", "it is nested too deeply") from None
+    except UnicodeError:
+        raise InputError("formula", "it is not valid Unicode") from None
+
+
+class _Reader:
+    def __init__(self, text: str, names: Sequence[str]) -> None:
+        self.lines = text.encode().splitlines()
+        self.columns = {name: column for column, name in enumerate(names)}
+
+    def tree(self, node: ast.expr) -> Node:
+        match node:
+            case ast.BinOp(left, op, right) if type(op) in _BINARY:
+                return call(_BINARY[type(op)], self.tree(left), self.tree(right))
+            case ast.BinOp(op=ast.BitXor()):
+                raise InputError("formula", "write a power as x**2, not x^2")
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.tree(operand)
+            case ast.UnaryOp(ast.USub(), operand):
+                inner = self.tree(operand)
+                return Node(inner.op, (), -inner.value) if inner.is_number else -inner
+            case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
+                return call(name, self.tree(argument))
+            case ast.Call():
+                known = ", ".join(FUNCTIONS)
+                raise InputError("formula", f"the functions are {known}, each of one argument")
+            case ast.Name():
+                return self.named(self.source(node))  # The parser rewrites names such as µ.
+            case ast.Constant(str(name)):
+                return self.column(name)
+            case ast.Constant(int(value) | float(value)) if not isinstance(value, bool):
+                if not abs(value) <= sys.float_info.max:
+                    raise InputError("formula", "a number in it is too large")
+                return constant(value)
+        raise InputError("formula", f"{self.source(node)[:40]!r} is not arithmetic")
+
+    def named(self, name: str) -> Node:
+        return constant(math.pi) if name == "pi" and name not in self.columns else self.column(name)
+
+    def column(self, name: str) -> Node:
+        if name not in self.columns:
+            raise InputError("formula", f"there is no input named {name!r}")
+        return variable(self.columns[name])
+
+    def source(self, node: ast.expr) -> str:
+        end = node.end_col_offset if node.end_lineno == node.lineno else None
+        return self.lines[node.lineno - 1][node.col_offset : end].decode()
