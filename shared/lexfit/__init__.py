@@ -4,18 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lexfit.client import Client
+    from lexfit.client import Client, ServiceError
     from lexfit.errors import InputError
     from lexfit.estimators import MGPRegressor
     from lexfit.formula.formula import Formula
 
-__all__ = ["Client", "Formula", "InputError", "MGPRegressor"]
+__all__ = ["Client", "Formula", "InputError", "MGPRegressor", "ServiceError"]
 
 _HOMES = {
     "Client": "lexfit.client",
     "Formula": "lexfit.formula.formula",
     "InputError": "lexfit.errors",
     "MGPRegressor": "lexfit.estimators",
+    "ServiceError": "lexfit.client",
 }
 
 

@@ -1,10 +1,13 @@
 """The methods, by name. A method's kernels load only when a search needs them."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from lexfit.search.protocol import Method, MethodSettings
+if TYPE_CHECKING:  # `lexfit --help` reads the names here, and must load no numeric library.
+    from lexfit.search.protocol import Method, MethodSettings
 
 
 @dataclass(frozen=True)
