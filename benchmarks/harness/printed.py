@@ -83,15 +83,19 @@ class Printed:
         return values
 
     @np.errstate(all="ignore")
-    def jacobian(self, X: Array, decimals: Array) -> Array:
-        """The slope by each decimal constant, (rows, decimals), by the chain rule from the root."""
-        values = self.values(X, decimals)
-        slopes = {len(values) - 1: np.ones(len(X))}
+    def slopes(self, values: list[Array]) -> dict[int, Array]:
+        """The formula's slope by every step, by the chain rule from the root."""
+        slopes = {len(values) - 1: np.ones_like(values[-1])}
         for i, (kind, operands, _) in reversed(list(enumerate(self.steps))):
             for place, operand in enumerate(operands):
                 slope = OPERATIONS[kind].slopes[place](values[i], *(values[j] for j in operands))
                 slopes[operand] = slopes[i] * slope
-        return np.column_stack([slopes[i] for i in self._decimal_steps])
+        return slopes
+
+    def jacobian(self, X: Array, decimals: Array) -> Array:
+        """The slope by each decimal constant: (rows, decimals)."""
+        slopes = self.slopes(self.values(X, decimals))
+        return np.column_stack([slopes[i] + np.zeros(len(X)) for i in self._decimal_steps])
 
     def _read(self, node: ast.expr) -> int:
         match node:
