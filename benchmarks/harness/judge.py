@@ -53,7 +53,8 @@ def _refit(formula: Printed, X: Array, y: Array) -> Array:
 
     def errors(trial: Array) -> Array:
         decimals[free] = trial
-        return np.nan_to_num((formula(X, decimals) - y) / scale, nan=1e100).clip(-1e100, 1e100)
+        scaled: Array = (formula(X, decimals) - y) / scale
+        return np.nan_to_num(scaled, nan=1e100).clip(-1e100, 1e100)
 
     def slopes(trial: Array) -> Array:
         decimals[free] = trial
