@@ -1,0 +1,1 @@
+"""Minimalist Genetic Programming (Trujillo, arXiv 2606.10237)."""
