@@ -1,5 +1,6 @@
 """A formula's inputs, and their values in a table."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -53,12 +54,20 @@ def numbers_of(table: Table, name: str, field: str, remedy: str = "") -> Floats:
     return cells.numbers
 
 
+def level_key(word: str) -> str:
+    """What the spellings of one level share. Case tells short codes apart, as in Co and CO."""
+    key = " ".join(unicodedata.normalize("NFKC", word).split())
+    key = key.rstrip(".") or key
+    return key.casefold() if len(key) > 2 or key.casefold() in ("no", "on") else key
+
+
 def _indicator(cells: Cells, level: str, levels: Iterable[str]) -> Floats:
-    outcomes = dict.fromkeys(levels, 0.0)
+    outcomes = dict.fromkeys(map(level_key, levels), 0.0)
     otherwise = np.nan if outcomes else 0.0
-    outcomes |= {level: 1.0, "": np.nan}
+    outcomes |= {level_key(level): 1.0, "": np.nan}
     if cells.text is None and cells.numbers is not None:  # Only levels such as "2" occur here.
         words = ["" if np.isnan(value) else f"{value:.15g}" for value in cells.numbers]
     else:
         words = cells.words()
-    return np.array([outcomes.get(word, otherwise) for word in words])
+    found = {word: outcomes.get(level_key(word), otherwise) for word in set(words)}
+    return np.array([found[word] for word in words])

@@ -1,6 +1,5 @@
 """Choosing the target, the inputs and the rows that a search sees."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,16 +9,10 @@ from lexfit.arrays import Bools, Floats
 from lexfit.data import Data
 from lexfit.errors import InputError
 from lexfit.tables.inputs import Input, input_columns, numbers_of
-from lexfit.tables.names import distinct, match, unnamed
+from lexfit.tables.names import distinct, match
+from lexfit.tables.screening import MOST_LEVELS, has_value, is_constant, levels_of, usable
 from lexfit.tables.table import Table
 from lexfit.tables.wording import counted, listed, quoted
-
-MOST_LEVELS = 12
-
-_ID = re.compile(r"(?i:(.*[\W_])?(id|uid|uuid))|.*[a-z](Id|ID)")
-_COUNTER = re.compile(
-    r"(?i)#|index|idx|n[or]\.?|(row|record|serial)[\W_]*(no\.?|num|number|names)?"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +42,13 @@ def select(
     names = _candidates(table, inputs, exclude, list(roles))
 
     notes: list[str] = []
-    present = {name: _present(table, name) for name in [*roles, *names]}
+    present = {name: has_value(table, name) for name in [*roles, *names]}
     rows = _complete(np.ones(table.rows, bool), {name: present[name] for name in roles}, notes)
     if row_weights is not None and (unweighted := rows & (row_weights == 0)).any():
         notes.append(f"Left out {counted(int(unweighted.sum()), 'row')} of weight 0.")
         rows &= ~unweighted
     if inputs is None:
-        names = _usable(table, {name: present[name] for name in names}, rows, notes)
+        names = usable(table, {name: present[name] for name in names}, rows, notes)
     rows = _complete(rows, {name: present[name] for name in names}, notes)
 
     chosen = _inputs(table, names, rows, notes)
@@ -87,7 +80,7 @@ def _weights(
             values = (1 / given) ** 2
         wrong = (given < 1e-150) | (given > 1e150)
         cause = "an error bar must be positive, from 1e-150 to 1e150"
-    if (wrong := wrong & _present(table, target)).any():
+    if (wrong := wrong & has_value(table, target)).any():
         row = int(wrong.argmax())
         place = f"row {table.row_numbers[row]}, column {quoted(name)}"
         raise InputError(field, f"{place} has {given[row]:g}, but {cause}")
@@ -115,19 +108,6 @@ def _matched(table: Table, labels: Iterable[str], field: str) -> list[str]:
     return list(dict.fromkeys(match(label, names, field) for label in labels))
 
 
-def _present(table: Table, name: str) -> Bools:
-    cells = table.by_name[name][1]
-    if cells.text is None and cells.numbers is not None:
-        return ~np.isnan(cells.numbers)
-    return np.fromiter(map(bool, cells.words()), bool)
-
-
-def _values(table: Table, name: str, rows: Bools) -> list[str]:
-    """The distinct texts in these rows, sorted."""
-    words = table.by_name[name][1].words()
-    return sorted({word for word, used in zip(words, rows.tolist(), strict=True) if used} - {""})
-
-
 def _complete(rows: Bools, present: dict[str, Bools], notes: list[str]) -> Bools:
     """Those of the rows that have a value in each of these columns."""
     for name, has in present.items():
@@ -140,63 +120,6 @@ def _complete(rows: Bools, present: dict[str, Bools], notes: list[str]) -> Bools
     return rows
 
 
-def _usable(table: Table, present: dict[str, Bools], rows: Bools, notes: list[str]) -> list[str]:
-    """The columns worth searching, when the user has not named the inputs."""
-    names = []
-    for name, has in present.items():
-        if reason := _why_useless(table, name, rows & has):
-            notes.append(f"Left out column {quoted(name)}: {reason}.")
-        else:
-            names.append(name)
-
-    total = int(rows.sum())
-    gaps = {name: int((rows & ~present[name]).sum()) for name in names}
-    complete, kept = rows, []
-    for name in sorted(names, key=lambda name: (_is_identifier(table, name), gaps[name])):
-        if kept and _is_identifier(table, name):
-            reason = "it identifies the rows"
-        elif kept and gaps[name] and 2 * (complete & present[name]).sum() < total:
-            reason = f"it has no value in {gaps[name]:,} of {counted(total, 'row')}"
-        else:
-            kept.append(name)
-            complete = complete & present[name]
-            continue
-        notes.append(f"Left out column {quoted(name)}: {reason}. Name it in the inputs to use it.")
-    return [name for name in names if name in kept]
-
-
-def _why_useless(table: Table, name: str, rows: Bools) -> str | None:
-    column, cells = table.by_name[name]
-    if not rows.any():
-        return "it is empty"
-    if column.kind == "date":
-        return "it holds dates or times"
-    if column.kind == "text":
-        count, total = len(_values(table, name, rows)), int(rows.sum())
-        if count > MOST_LEVELS or 2 * count > total:
-            return f"it is text with {counted(count, 'different value')} in {counted(total, 'row')}"
-        return "it is constant" if count == 1 else None
-    if not column.fault and cells.numbers is not None and _is_constant(cells.numbers[rows]):
-        return "it is constant"
-    return None
-
-
-def _is_constant(values: Floats) -> bool:
-    return bool(values.min() == values.max())
-
-
-def _is_identifier(table: Table, name: str) -> bool:
-    """Whether both the name and the values say so. Time and mesh axes count 1, 2, 3 too."""
-    labelled = bool(_ID.fullmatch(name)) or name in (unnamed(0), "Unnamed: 0")
-    numbers = table.by_name[name][1].numbers
-    if numbers is None or not (labelled or _COUNTER.fullmatch(name)):
-        return False
-    values = np.sort(numbers[~np.isnan(numbers)])
-    if (values != np.floor(values)).any() or (values[1:] == values[:-1]).any():
-        return False
-    return labelled or bool(values[-1] < values[0] + 2 * len(values))
-
-
 def _inputs(table: Table, names: list[str], rows: Bools, notes: list[str]) -> tuple[Input, ...]:
     """An input for each column of numbers that varies, and indicators for each of text."""
     chosen: list[Input] = []
@@ -206,7 +129,7 @@ def _inputs(table: Table, names: list[str], rows: Bools, notes: list[str]) -> tu
         else:
             remedy = f" To go on without this column, exclude {quoted(name)}."
             numbers = numbers_of(table, name, "inputs", remedy)
-            made = [] if _is_constant(numbers[rows]) else [Input(name, name)]
+            made = [] if is_constant(numbers[rows]) else [Input(name, name)]
         if not made:
             notes.append(f"Left out column {quoted(name)}: it is constant in the rows used.")
         chosen += made
@@ -216,7 +139,7 @@ def _inputs(table: Table, names: list[str], rows: Bools, notes: list[str]) -> tu
 def _indicators(
     table: Table, name: str, rows: Bools, taken: list[str], notes: list[str]
 ) -> list[Input]:
-    levels = tuple(_values(table, name, rows))
+    levels = levels_of(table, name, rows)
     if len(levels) > MOST_LEVELS:
         raise InputError(
             "inputs",
@@ -225,6 +148,9 @@ def _indicators(
         )
     shown = levels if len(levels) > 2 else levels[1:]  # Of two levels, one says it all.
     names = distinct([f"{name}={level}" for level in shown], [*table.by_name, *taken])
+    if respelled := sum(word not in ("", *levels) for word in table.by_name[name][1].words(rows)):
+        cells = counted(respelled, "cell")
+        notes.append(f"Matched {cells} of {quoted(name)} to a level spelled slightly otherwise.")
     if names:
         notes.append(
             f"Column {quoted(name)} is text with {len(levels)} levels and became "

@@ -4,12 +4,13 @@ import hashlib
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Literal, Self
 
 import msgspec
 import numpy as np
 
-from lexfit.arrays import Floats, Ints
+from lexfit.arrays import Bools, Floats, Ints
 
 Kind = Literal["number", "text", "date", "empty"]
 
@@ -35,9 +36,10 @@ class Cells:
     numbers: Floats | None = None  # (rows,), finite or NaN
     text: str | None = None  # joined by NUL, as a million small strings are slow to make
 
-    def words(self) -> list[str]:
-        """Each cell's text, empty where it is missing."""
-        return [] if self.text is None else self.text.split("\0")
+    def words(self, rows: Bools | None = None) -> list[str]:
+        """The text in these rows, or in all of them. It is empty where it is missing."""
+        words = [] if self.text is None else self.text.split("\0")
+        return words if rows is None else list(compress(words, rows.tolist()))
 
 
 class _Stored(msgspec.Struct):

@@ -1,0 +1,202 @@
+"""Text whose cells are set apart by commas, semicolons, tabs, bars or spaces."""
+
+import csv
+import io
+import re
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from operator import length_hint
+
+import numpy as np
+import polars as pl
+
+from lexfit.errors import InputError
+from lexfit.tables.body import table_under
+from lexfit.tables.layout import TOP_ROWS, Layout, Row, extent, find_layout, is_comment, is_number
+from lexfit.tables.limits import Limits
+from lexfit.tables.spelling import Mark
+from lexfit.tables.table import Table
+
+_TOP_BYTES = 1 << 20
+_TOP_NUMBERS = 600  # enough to know the table's shape
+
+# Aligned text is split at any space, or only at wider gaps. `T (K)` is one name either way.
+_ALIGNED = {
+    " ": re.compile(r'"[^"]*"|[^\s(\[]\S*(?<![#%]) [(\[][^\s\d][^()\[\]]{0,20}[)\]]|\S+'),
+    "  ": re.compile(r"\S+(?: \S+)*"),
+}
+_SEPARATORS = ["\t", ";", ",", "|", *_ALIGNED]
+
+
+@dataclass(frozen=True)
+class _Top:
+    """The top of the text, as one separator splits it."""
+
+    separator: str
+    rows: list[Row]
+    layout: Layout
+    skipped: int  # the lines above the data; a row with a quoted line break has several
+
+    @cached_property
+    def data(self) -> list[Row]:
+        return [row for row in self.rows[self.layout.start :] if any(row) and not is_comment(row)]
+
+    @property
+    def merit(self) -> tuple[float, ...]:
+        """The right separator gives numbers, a header as wide as the data, and little else."""
+        cells = [cell for row in self.data for cell in row if cell]
+        share = sum(map(is_number, cells)) / max(len(cells), 1)
+        width, names = self.layout.width, len(self.layout.names)
+        aligned = self.separator in _ALIGNED
+        fits = width > 1 and (names == width if aligned else names >= width)
+        return share > 0, fits, fits and not aligned, share, width > 1
+
+
+def read_delimited(text: bytes, decimal: Mark | None, limits: Limits) -> Table:
+    """Read UTF-8 text whose lines end in a line feed."""
+    start = text[:_TOP_BYTES].decode(errors="ignore")
+    lines = io.StringIO(start).readlines()
+    if len(text) > _TOP_BYTES and len(lines) > 1:
+        lines.pop()
+    seen = [each for each in _SEPARATORS if each == "," or each in start]
+    tops = [top for separator in seen if (top := _top(lines, separator))]
+    if not tops:
+        raise InputError("file", "it holds no table")
+    top = _with_row_names(max(tops, key=lambda top: top.merit))
+    body = _body(text, top, decimal, limits)
+    return table_under(top.rows, top.layout, body, decimal, limits)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if pattern := _ALIGNED.get(separator):
+        return ([cell.strip('"') for cell in pattern.findall(line)] for line in lines)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return ([cell.strip() for cell in row] for row in rows)
+
+
+def _top(lines: list[str], separator: str) -> _Top | None:
+    rows, unread, numbers = [], iter(lines), 0
+    lines_above = [0]
+    with suppress(csv.Error):  # An open quote ends the top early, and `_body` names its row.
+        for row in islice(_split(unread, separator), TOP_ROWS):
+            rows.append(row)
+            lines_above.append(len(lines) - length_hint(unread))
+            numbers += 0 if is_comment(row) else min(sum(map(is_number, row)), _TOP_NUMBERS // 20)
+            if numbers > _TOP_NUMBERS:
+                break
+    layout = find_layout(rows)
+    return None if layout is None else _Top(separator, rows, layout, lines_above[layout.start])
+
+
+def _with_row_names(top: _Top) -> _Top:
+    """R writes no name above its first column, which counts the rows."""
+    layout, firsts = top.layout, [row[0] for row in top.data]
+    counts = firsts == [str(i + 1) for i in range(len(firsts))] and len(firsts) > 2
+    if counts and top.separator != "," and 0 < len(layout.names) == layout.width - 1:
+        return replace(top, layout=replace(layout, names=("", *layout.names)))
+    return top
+
+
+def _body(text: bytes, top: _Top, decimal: Mark | None, limits: Limits) -> pl.DataFrame:
+    """The rows from the first of the data on. Polars parses them, after tidying if need be."""
+    width = len(top.layout.names) or max([top.layout.width, *map(len, top.data)])
+    lines = _count_lines(text) - top.skipped
+    limits.check_shape(lines, max(extent(top.layout.names), width - 1))
+    if lines * width > 10 * len(text) + 10**6:  # Absent cells would still take memory.
+        raise InputError("file", f"most of its rows have far fewer than {width:,} cells")
+
+    plain = top.separator not in _ALIGNED and f'{top.separator} "'.encode() not in text[:_TOP_BYTES]
+    if plain:
+        for numeric in dict.fromkeys([_plain_columns(top, decimal), ()]):
+            with suppress(pl.exceptions.PolarsError):
+                body = _parse(text, top.separator, top.skipped, width, numeric)
+                return _without_open_quotes(body, top)
+    body = _parse(_tidied(text, top, width), ",", 0, width, ())
+    return _without_open_quotes(body, top)
+
+
+def _count_lines(text: bytes) -> int:
+    """In blocks that stay in the cache, several times as fast as `bytes.count`."""
+    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // 2**18 + 1)
+    feeds = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+    return feeds + (not text.endswith(b"\n"))
+
+
+def _plain_columns(top: _Top, decimal: Mark | None) -> tuple[int, ...]:
+    """The columns that Polars may read straight to numbers, since no comma is in play."""
+    data = top.data
+    if decimal == "," or any("," in cell and is_number(cell) for row in data for cell in row):
+        return ()
+    plain = re.compile(r"[-+0-9.eE]*|nan|NaN")
+    return tuple(
+        i
+        for i in top.layout.numeric
+        if all(plain.fullmatch(row[i]) for row in data if i < len(row))
+    )
+
+
+def _parse(
+    text: bytes, separator: str, skipped: int, width: int, numeric: Container[int]
+) -> pl.DataFrame:
+    if text.startswith((b"x^", b"x\xda")):
+        text, skipped = b"\n" + text, skipped + 1  # Polars takes `x^2` for the start of zlib data.
+    schema = {str(i): pl.Float64() if i in numeric else pl.String() for i in range(width)}
+    if text.endswith(b'"'):
+        text += b"\n"  # Polars panics at a lone quote in the last byte.
+    return pl.read_csv(
+        text,
+        has_header=False,
+        separator=separator,
+        skip_lines=skipped,
+        schema=schema,
+        missing_columns="insert",
+        raise_if_empty=False,
+    )
+
+
+def _tidied(text: bytes, top: _Top, width: int) -> bytes:
+    """The rows of data as strict CSV, for those that are aligned, ragged or loosely quoted."""
+    tidy = io.StringIO()
+    writer = csv.writer(tidy, lineterminator="\n")
+    rows = _split((line.decode() for line in io.BytesIO(text)), top.separator)
+    number = top.layout.start
+    try:
+        for row in islice(rows, top.layout.start, None):
+            number += 1
+            writer.writerow(row if len(row) == width else _fitted(row, number, top, width))
+    except csv.Error as error:
+        raise _open_quote(number + 1) from error
+    return tidy.getvalue().encode()
+
+
+def _fitted(row: Row, number: int, top: _Top, width: int) -> Row:
+    aligned = top.separator in _ALIGNED
+    if extent(row) <= width and not aligned:
+        return row[:width]
+    if is_comment(row) or not any(map(is_number, row[:2] if aligned else row)):
+        return [" ".join(row)]  # a remark, or no cell at all
+    cause = f"row {number} has {extent(row)} cells, but the table has {width} columns"
+    if aligned:
+        cause += "; where spaces set cells apart, quote a name with a space and write NA in a gap"
+    elif top.separator == ",":
+        cause += "; a cell with a comma in it, such as 1,5 or 1,234, must be in quotes"
+    raise InputError("file", cause)
+
+
+def _without_open_quotes(body: pl.DataFrame, top: _Top) -> pl.DataFrame:
+    """Refuse a cell that has swallowed the rows below it."""
+    gap = re.escape(top.separator)
+    swallowed = rf"\n[^\n]*(?:\d{gap}|{gap}[-+]?\d)|^{gap}[^\n]*\d[^\n]*\n"
+    for column in body.select(pl.col(pl.String)):
+        if column.str.contains("\n", literal=True).any():
+            found = np.flatnonzero(column.str.contains(swallowed).fill_null(False))
+            if len(found):
+                raise _open_quote(top.layout.start + 1 + int(found[0]))
+    return body
+
+
+def _open_quote(row: int) -> InputError:
+    return InputError("file", f'row {row} opens a quote (") and does not close it')

@@ -1,0 +1,76 @@
+"""Excel workbooks."""
+
+import re
+import zipfile
+from dataclasses import replace
+
+import fastexcel
+import polars as pl
+
+from lexfit.errors import InputError
+from lexfit.tables.body import table_under
+from lexfit.tables.layout import TOP_ROWS, find_layout
+from lexfit.tables.limits import Limits
+from lexfit.tables.names import match, text_of
+from lexfit.tables.spelling import Mark
+from lexfit.tables.table import Table
+from lexfit.tables.wording import listed, quoted
+
+_PLACE = re.compile(
+    rb"""<(?:\w++:)?(?:c|row)(?=(?:[^<>"']++|"[^"]*+"|'[^']*+')*+(?<!/)>)"""  # if not empty
+    rb"""[^<]*?\sr\s*+=\s*+["']([A-Za-z]{0,9})0*+(\d{1,12})"""
+)
+_SHARED = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<[\w:]*v>(\d{1,12})""")
+
+
+def check_workbook(archive: zipfile.ZipFile, limits: Limits) -> None:
+    """A small sheet can still be vast in memory: by one far cell, or one long text used often."""
+    parts = archive.namelist()
+    shared = b"".join(archive.read(part) for part in parts if "sharedstrings" in part.lower())
+    lengths = dict(enumerate(map(len, shared.split(b"si><"))))
+    for part in parts:
+        if b"sheetData" not in (sheet := archive.read(part)):
+            continue
+        rows, letters = 0, b""
+        for place in _PLACE.finditer(sheet):
+            rows = max(rows, int(place[2]))
+            if (len(place[1]), place[1]) > (len(letters), letters):
+                letters = place[1]
+        columns = sum((c - ord("@")) * 26**i for i, c in enumerate(reversed(letters.upper())))
+        limits.check_shape(rows - TOP_ROWS, columns)
+        limits.check_unpacked(sum(lengths.get(int(use[1]), 0) for use in _SHARED.finditer(sheet)))
+
+
+def read_workbook(raw: bytes, sheet: str | None, decimal: Mark | None, limits: Limits) -> Table:
+    """Read the named sheet, or else the first visible one with a table of numbers."""
+    book = fastexcel.read_excel(raw)
+    names = book.sheet_names
+    for name in names if sheet is None else [match(sheet, names, "sheet")]:
+        loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        if not loaded.width or (sheet is None and loaded.visible != "visible"):
+            continue
+        # As text, 6.674e-11 comes out as 0, so the numbers are loaded apart.
+        numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+        cells = pl.DataFrame(map(_merged, loaded.to_polars(), numbers))
+        top = [[cell or "" for cell in row] for row in cells.head(_top_rows(cells)).rows()]
+        layout = find_layout(top)
+        if layout and (sheet or len(names) == 1 or (layout.width > 1 and layout.numeric)):
+            body = map(_typed, cells.slice(layout.start), numbers.slice(layout.start))
+            table = table_under(top, layout, pl.DataFrame(body), decimal, limits)
+            note = f"Read sheet {quoted(name)}, of {listed([text_of(each) for each in names])}."
+            return replace(table, notes=(note, *table.notes)) if len(names) > 1 else table
+    raise InputError("file", "no sheet holds a table of numbers")
+
+
+def _top_rows(cells: pl.DataFrame) -> int:
+    return min(TOP_ROWS, 100_000 // cells.width + 20)
+
+
+def _merged(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    exact = numbers.cast(pl.String).str.strip_suffix(".0")
+    text = text.str.replace_all("\0", "", literal=True).str.strip_chars()
+    return exact.zip_with(numbers.is_finite().fill_null(False), text)
+
+
+def _typed(cells: pl.Series, numbers: pl.Series) -> pl.Series:
+    return numbers if numbers.null_count() == cells.null_count() else cells

@@ -1,0 +1,135 @@
+"""Input that is too large, damaged or hostile is refused, and forking stays safe."""
+
+import gzip
+import io
+import json
+import random
+import struct
+import subprocess
+import sys
+import zipfile
+from contextlib import suppress
+
+import openpyxl
+import pytest
+
+from lexfit.errors import InputError
+from lexfit.tables import Limits, Table, read_table, select
+from tests.tables.test_files import NAMES, ROWS, SAVED, parquet, read, workbook, zipped
+
+FORMATS = ["clean", "aligned", "gzip", "xlsx", "parquet", "json records", "json columns"]
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize(("limit", "fits"), [("rows", 4), ("columns", 3), ("cells", 12)])
+def test_each_limit_holds_in_each_format(form, limit, fits):
+    assert read(SAVED[form], limits=Limits(**{limit: fits})).rows == 4
+    with pytest.raises(InputError, match=f"has {fits} {limit}, and the limit is {fits - 1}"):
+        read(SAVED[form], limits=Limits(**{limit: fits - 1}))
+
+
+def test_a_large_file_is_refused_and_a_wide_one_is_read():
+    with pytest.raises(InputError, match="bytes, and the limit is 10"):
+        read(SAVED["clean"], limits=Limits(size=10))
+    header = ",".join(f"c{i}" for i in range(1000))
+    assert len(read(header + ("\n" + ",".join(["1.5"] * 1000)) * 3).columns) == 1000
+
+
+def understated(raw):
+    """The zip, claiming that its one file has 10 bytes."""
+    at = raw.rindex(b"PK\x01\x02") + 24
+    return raw[:at] + struct.pack("<I", 10) + raw[at + 4 :]
+
+
+def rewritten(raw, change):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(raw)) as old, zipfile.ZipFile(buffer, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "bomb",
+    [
+        lambda: gzip.compress(b"1,2\n" * 10**6),
+        lambda: gzip.compress(b"1,2\n" * 10**4) * 100,
+        lambda: zipped(b"1,2\n" * 10**6),
+        lambda: understated(zipped(b"1,2\n" * 10**6)),
+        lambda: workbook([["a" * 30_000, 1]] * 100),
+        lambda: parquet({"a": ["a" * 2 * 10**6]}),
+    ],
+    ids=["gzip", "gzip members", "zip", "lying zip", "xlsx strings", "parquet page"],
+)
+def test_a_bomb_is_refused(bomb):
+    with pytest.raises(InputError, match="unpacks to more than the limit of 1,000,000 bytes"):
+        read_table(bomb(), limits=Limits(unpacked_size=10**6))
+
+
+def test_a_small_file_cannot_ask_for_a_vast_grid():
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["ALL1000000"] = 1, 2
+    book.save(buffer)
+    with pytest.raises(InputError, match="cells, and the limit"):
+        read_table(buffer.getvalue())
+    with pytest.raises(InputError, match="far fewer than 1,000 cells"):
+        read("a," * 999 + "a\n" + "1," * 999 + "1\n" + "\n" * 200_000 + "1\n")
+    with pytest.raises(InputError, match="columns, and the limit"):
+        read(json.dumps([{str(i): 1} for i in range(50_000)]))
+
+
+PIECES = [
+    *(bytes([byte]) for byte in b',;\t \n\r"#.-e019[]{}:%\0\xff'),
+    *(text.encode() for text in ["NA", "1e999", "Total", "−", "\\ud800", "null", "٣", "\x85"]),
+]
+
+
+def damaged(raw, rng):
+    raw = bytearray(raw)
+    for _ in range(rng.choice([1, 1, 2, 5, 20])):
+        at = rng.randrange(len(raw) + 1)
+        piece = rng.choice([*PIECES, b"", rng.randbytes(1), raw[rng.randrange(len(raw) + 1) : at]])
+        raw[at : at + rng.choice([0, 1, len(piece), 8])] = piece
+    return bytes(raw)
+
+
+def noise(rng):
+    kind = rng.random()
+    if kind < 0.15:
+        return b"".join(rng.choices(PIECES, k=rng.randrange(40)))
+    if kind < 0.2:
+        return rewritten(
+            workbook([NAMES, *ROWS]), lambda xml: damaged(xml, rng) if b"<row" in xml else xml
+        )
+    sample = SAVED[rng.choice([*SAVED, *FORMATS])]
+    return damaged(sample.encode() if isinstance(sample, str) else sample, rng)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_bytes_give_a_table_or_an_input_error(seed):
+    rng, tables = random.Random(seed), 0
+    for _ in range(200):
+        with suppress(InputError):
+            table = Table.from_bytes(read_table(noise(rng)).to_bytes())
+            tables += 1
+            assert all(name and "\0" not in name for name in table.by_name)
+            assert len(table.by_name) == len(table.columns)
+            assert all(len(cells.words()) in (0, table.rows) for cells in table.cells)
+            assert select(table, table.columns[-1].name).data.rows <= table.rows
+    assert 0 < tables < 200
+
+
+def test_a_process_that_only_uses_tables_can_fork_and_then_read():
+    script = """
+import os, signal, sys
+from lexfit.tables import Table, read_table, select, table_of
+select(Table.from_bytes(sys.stdin.buffer.read()), "y")
+select(table_of({"x": [1, 2], "y": [3, 5]}), "y")
+assert "pandas" not in sys.modules
+if os.fork() == 0:
+    signal.alarm(30)
+    os._exit(read_table(b"x,y\\n" + b"1,2\\n" * 100_000).rows != 100_000)
+sys.exit(os.wait()[1] != 0)
+"""
+    stored = read("kind,y\na,1\nb,2\na,3\nb,4\n").to_bytes()
+    subprocess.run([sys.executable, "-c", script], input=stored, check=True)
