@@ -38,9 +38,9 @@ class Target(NamedTuple):
 class Fit(NamedTuple):
     error: float  # the mean squared weighted residual, or inf
     passes: int  # over the rows: a measure of the work done
-    # By node: the error that holding a parameter a distance d from its value would add, with all
-    # the others refitted, is about stiffness * d**2. It is 0 for a redundant parameter.
-    stiffness: Floats
+    nodes: Ints  # the parameters, the linear ones first
+    units: Floats  # the magnitude in which each is counted below
+    curvature: Floats  # JᵀJ / rows at the solution, lower triangle
 
 
 class _Work(NamedTuple):
@@ -85,7 +85,7 @@ def minimise(program: Program, target: Target, iterations: int, tolerance: float
             if stalled or not promised > tolerance * squares or squares < ROUNDING * rows:
                 break
         elif squares == np.inf:
-            return Fit(np.inf, passes, np.zeros(len(program.codes)))
+            return Fit(np.inf, passes, work.nodes, work.units, gram)
         else:
             damping = max(10 * damping, 1e-6)
             if damping > 1e6:
@@ -94,9 +94,9 @@ def minimise(program: Program, target: Target, iterations: int, tolerance: float
 
     for i in range(count):
         program.values[work.nodes[i]] = kept[i]
-    stiffness = np.zeros(len(program.codes))
-    _measure_stiffness(work, gram, rows, stiffness)
-    return Fit(squares / rows, passes, stiffness)
+        for j in range(i + 1):
+            gram[i, j] /= rows
+    return Fit(squares / rows, passes, work.nodes, work.units, gram)
 
 
 @kernel
@@ -192,15 +192,3 @@ def _take_step(
     solve(work.factor, count, moments, work.change)
     for i in range(count):
         program.values[work.nodes[i]] = kept[i] + work.change[i] * work.units[i]
-
-
-@step
-def _measure_stiffness(work: _Work, gram: Floats, rows: int, stiffness: Floats) -> None:
-    count = len(work.nodes)
-    factorise(gram, count, work.factor)
-    for i in range(count):
-        if work.factor[i, i] > 0:
-            for j in range(count):
-                work.moments[j] = 1.0 if i == j else 0.0
-            variance = solve(work.factor, count, work.moments, work.change)
-            stiffness[work.nodes[i]] = 1 / (rows * variance * work.units[i]) / work.units[i]
