@@ -1,0 +1,10 @@
+"""The use cases' own errors."""
+
+from lexfit.errors import InputError
+
+
+class NotFound(InputError):
+    """No data set, job or model has this id."""
+
+    def __init__(self, kind: str, unknown: object) -> None:
+        super().__init__(f"{kind}_id", f"there is no {kind} with the id {unknown}")

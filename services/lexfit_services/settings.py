@@ -1,0 +1,37 @@
+"""The service's settings, read from LEXFIT_* environment variables."""
+
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from lexfit.errors import InputError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LEXFIT_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("lexfit"))
+    database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None
+    api_key: SecretStr | None = None
+    max_upload_mb: float = Field(1000, gt=0, le=10**6)
+    lease_seconds: float = Field(15, ge=1, le=3600)
+
+    @property
+    def max_upload_bytes(self) -> int:
+        return int(self.max_upload_mb * 10**6)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            settings = cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InputError(f"LEXFIT_{fault['loc'][0]}".upper(), fault["msg"]) from None
+        if settings.broker_url and not settings.database_url:
+            cause = "a cluster needs it as well as LEXFIT_BROKER_URL"
+            raise InputError("LEXFIT_DATABASE_URL", cause)
+        return settings

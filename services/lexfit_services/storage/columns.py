@@ -1,0 +1,76 @@
+"""Column types and expressions that mean the same on PostgreSQL and SQLite."""
+
+import math
+import secrets
+import time
+from datetime import UTC, datetime
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import DateTime, Dialect, Double, Text, TypeDecorator, literal
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+
+def new_id() -> UUID:
+    """A version 7 UUID. These sort by time, so an id also serves as a cursor and a queue order."""
+    milliseconds, rest = divmod(time.time_ns(), 10**6)
+    when = milliseconds << 16 | 7 << 12 | rest * 4096 // 10**6
+    return UUID(int=when << 64 | 2 << 62 | secrets.randbits(62))
+
+
+def finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
+
+
+class Number(TypeDecorator[float]):
+    """A float, or NULL if it is not finite: SQL's aggregates and JSON both cope with that."""
+
+    impl = Double
+    cache_ok = True
+
+    def process_bind_param(self, value: float | None, dialect: Dialect) -> float | None:
+        return finite(value)
+
+
+class Words(TypeDecorator[str]):
+    """Text to show. PostgreSQL rejects NUL and lone surrogates, so they are stored as escapes."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite keeps no zone."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+class Clock(FunctionElement[datetime]):
+    """The database's time, this many seconds from now. Workers' own clocks may disagree."""
+
+    type = Moment()
+    inherit_cache = True
+
+    def __init__(self, seconds: float = 0.0) -> None:
+        super().__init__(literal(float(seconds), Double))
+
+
+@compiles(Clock, "postgresql")
+def _postgresql_clock(clock: Clock, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(clock.clauses, **options)
+    return f"(statement_timestamp() + make_interval(secs => {seconds}))"
+
+
+@compiles(Clock, "sqlite")
+def _sqlite_clock(clock: Clock, compiler: SQLCompiler, **options: Any) -> str:
+    seconds = compiler.process(clock.clauses, **options)
+    return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', {seconds} || ' seconds')"

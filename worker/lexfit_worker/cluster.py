@@ -1,0 +1,57 @@
+"""A cluster's worker: Celery's pool, with the claim loop in each of its processes."""
+
+import multiprocessing
+from contextlib import ExitStack
+
+from celery import signals
+
+from lexfit.search.methods import compile_kernels
+from lexfit_services.scheduling.sweeper import sweeping
+from lexfit_services.service import Service
+from lexfit_services.settings import Settings
+from lexfit_services.storage.database import Database
+from lexfit_services.storage.schema import open_database
+from lexfit_worker.broker import STINT, TASK, CeleryBell, celery_app
+from lexfit_worker.worker import Worker
+
+
+def run_celery(settings: Settings, concurrency: int) -> None:
+    """Work until SIGTERM or Ctrl-C. This process only supervises, and holds no connection."""
+    app = celery_app(settings)
+    open_database(settings).close()
+    compile_kernels()  # before the fork, so that a replacement child starts at once
+    child = _Child(settings)
+    signals.worker_process_init.connect(child.start)
+    signals.worker_process_shutdown.connect(child.end)
+    signals.worker_shutting_down.connect(child.ask_to_stop)
+
+    def run_batches() -> None:
+        child.drain()
+
+    app.task(name=TASK, shared=False)(run_batches)
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", f"--concurrency={concurrency}", *quiet])
+
+
+class _Child:
+    """Made before the fork. Each child then has its own copy, but for the flag that they share."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._stopping = multiprocessing.RawValue("b")  # A killed child could hold an Event's lock.
+        self._chores = ExitStack()
+
+    def start(self, **_: object) -> None:
+        bell = CeleryBell(celery_app(self._settings))
+        self._worker = Worker(Service(self._settings, Database.of(self._settings), bell))
+        self._chores.enter_context(self._worker.alive())
+        self._chores.enter_context(sweeping(self._worker.service))
+
+    def drain(self) -> None:
+        self._worker.drain(lambda: bool(self._stopping.value), STINT)
+
+    def ask_to_stop(self, **_: object) -> None:
+        self._stopping.value = 1
+
+    def end(self, **_: object) -> None:
+        self._chores.close()

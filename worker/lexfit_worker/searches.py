@@ -1,0 +1,40 @@
+"""The few searches that a worker keeps in memory, so that a data set travels to it once."""
+
+import json
+import threading
+from functools import lru_cache
+from uuid import UUID
+
+from lexfit import tables
+from lexfit.data import Data
+from lexfit.search.rounds import Search
+from lexfit.search.spec import Spec
+from lexfit_services.datasets import load_table
+from lexfit_services.queries import find
+from lexfit_services.storage.database import Database
+from lexfit_services.storage.rows import Job
+
+KEPT = 4
+
+
+class Searches:
+    """The searches of the last few jobs. Jobs that select the same columns share their data."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._loading = threading.Lock()
+        self._search = lru_cache(KEPT)(self._make_search)
+        self._data = lru_cache(KEPT)(self._load_data)
+
+    def of(self, job_id: UUID) -> Search:
+        with self._loading:
+            return self._search(job_id)
+
+    def _make_search(self, job_id: UUID) -> Search:
+        with self._database.read() as session:
+            job = find(session, Job, job_id)
+        spec = Spec(job.method, job.seed, job.max_time, job.max_work, job.settings)
+        return Search(self._data(job.dataset_id, json.dumps(job.selection)), spec)
+
+    def _load_data(self, dataset_id: UUID, selection: str) -> Data:
+        return tables.select(load_table(self._database, dataset_id), **json.loads(selection)).data
