@@ -1,0 +1,69 @@
+"""Uploading and listing data sets."""
+
+from uuid import UUID
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.datastructures import UploadFile
+
+from lexfit.errors import InputError
+from lexfit.schemas import Dataset, DatasetRequest, Page
+from lexfit.tables import Table, read_table, table_of
+from lexfit_api.routes.parameters import AfterId, DatabaseDep, Limit
+from lexfit_services import datasets
+from lexfit_services.queries import PAGE_SIZE
+
+router = APIRouter(prefix="/datasets", tags=["Data sets"])
+
+# FastAPI describes one kind of body for a route, and this route takes two.
+_FILE = {"type": "string", "format": "binary"}
+_BODIES = {
+    "multipart/form-data": {
+        "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+    },
+    "application/json": {"schema": DatasetRequest.model_json_schema()},
+}
+
+
+@router.post(
+    "", status_code=201, openapi_extra={"requestBody": {"required": True, "content": _BODIES}}
+)
+async def upload(request: Request, database: DatabaseDep) -> Dataset:
+    """Store a file, or columns given as JSON, and say how each column was read."""
+    if request.headers.get("content-type", "").lower().startswith("application/json"):
+        name, table = await run_in_threadpool(_from_json, await request.body())
+    else:
+        name, table = await _from_form(request)
+    return await run_in_threadpool(datasets.add_dataset, database, name, table)
+
+
+def _from_json(body: bytes) -> tuple[str, Table]:
+    try:
+        given = DatasetRequest.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        raise RequestValidationError([{**first, "loc": ("body", *first["loc"])}]) from None
+    return given.name, table_of(given.columns)
+
+
+async def _from_form(request: Request) -> tuple[str, Table]:
+    async with request.form(max_files=1) as form:
+        file = form.get("file")
+        if not isinstance(file, UploadFile):
+            raise InputError("file", "send a table as this multipart field, or columns as JSON")
+        return file.filename or "table", await run_in_threadpool(read_table, await file.read())
+
+
+@router.get("")
+def list_datasets(
+    database: DatabaseDep, after: AfterId = None, limit: Limit = PAGE_SIZE
+) -> Page[Dataset]:
+    """Newest first."""
+    return datasets.list_datasets(database, after, limit)
+
+
+@router.get("/{dataset_id}")
+def get_dataset(dataset_id: UUID, database: DatabaseDep) -> Dataset:
+    return datasets.get_dataset(database, dataset_id)

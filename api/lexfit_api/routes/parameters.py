@@ -1,0 +1,28 @@
+"""The parameters that routes share."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Depends, Query, Request
+
+from lexfit_services.queries import LARGEST_PAGE
+from lexfit_services.service import Service
+from lexfit_services.storage.database import Database
+
+_AFTER = "The `next` of the page before."
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+async def _database(request: Request) -> Database:
+    return (await _service(request)).database
+
+
+ServiceDep = Annotated[Service, Depends(_service)]
+DatabaseDep = Annotated[Database, Depends(_database)]
+AfterId = Annotated[UUID | None, Query(description=_AFTER)]
+AfterPosition = Annotated[int | None, Query(ge=0, lt=2**53, description=_AFTER)]
+Limit = Annotated[int, Query(ge=1, le=LARGEST_PAGE)]

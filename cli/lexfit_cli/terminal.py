@@ -1,0 +1,41 @@
+"""Printing. Users' text stays text: it can neither move the cursor nor be read as markup."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+import typer
+
+from lexfit.errors import InputError
+
+FAILED, BAD_INPUT, CANCELLED = 1, 2, 130  # exit codes
+
+
+class Failure(Exception):
+    """Something other than the user's input stops the command."""
+
+
+def printable(text: str) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def say(line: str = "", stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    line = printable(line).encode(encoding, "backslashreplace").decode(encoding)
+    print(line, file=stream, flush=True)
+
+
+def warn(line: str) -> None:
+    say(line, sys.stderr)
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    """End with one line, and no traceback, on an error that the user can act on."""
+    try:
+        yield
+    except (InputError, Failure) as error:
+        warn(f"Error: {error}")
+        raise typer.Exit(FAILED if isinstance(error, Failure) else BAD_INPUT) from None
