@@ -53,6 +53,10 @@ class Column(_Response):
     kind: str
     unit: str | None
     missing: int
+    minimum: float | None
+    maximum: float | None
+    examples: list[str] = Field(description="The first few values of a text or date column.")
+    fault: str | None = Field(description="Why it cannot be used, if it cannot.")
 
 
 class Dataset(_Response):
@@ -80,7 +84,7 @@ class JobOptions(_Request):
     )
     max_work: int | None = Field(
         default=None,
-        description="A budget in the method's own unit. A job's `progress.work` replays that job.",
+        description="In the method's own unit. A job's `progress.work` replays that job.",
     )
     settings: dict[str, Any] = Field(default={}, description="The method's settings.")
 
@@ -190,7 +194,7 @@ class PredictionRequest(_Request):
 class Prediction(_Response):
     predictions: list[float | None]
     undefined: int = Field(
-        description="How many are null, because an input is missing or outside the formula's domain."
+        description="How many are null: an input is missing, or outside the formula's domain."
     )
 
 

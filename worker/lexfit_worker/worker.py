@@ -10,7 +10,7 @@ from math import inf
 from time import perf_counter
 from uuid import UUID
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from lexfit.search import wire
 from lexfit.search.rounds import one_blas_thread
@@ -18,6 +18,7 @@ from lexfit_services.scheduling import checkpoints, leases, presence
 from lexfit_services.scheduling.leases import Lease, LeaseLost
 from lexfit_services.scheduling.periodic import repeating
 from lexfit_services.service import Service
+from lexfit_services.storage.database import is_outage
 from lexfit_services.storage.rows import BatchKind
 from lexfit_worker.lead import Lead
 from lexfit_worker.searches import Searches
@@ -50,7 +51,7 @@ class Worker:
         with one_blas_thread(), repeating("lease keeper", interval, self._pulse):
             yield
         if self.job_id is None:
-            with suppress(OperationalError):
+            with suppress(DBAPIError):
                 presence.withdraw(self.service.database, self.name)
 
     def free_workers(self) -> int:
@@ -68,7 +69,7 @@ class Worker:
             if lease:
                 leases.hand_back(self.service.database, lease)
             self.service.doorbell.ring(1)
-        except OperationalError as error:
+        except DBAPIError as error:
             log.error("Worker %s cannot use the database: %s", self.name, error.orig)
             if lease:
                 self._dropped.add(lease)
@@ -80,9 +81,10 @@ class Worker:
             return self._run(lease, stopping)
         except LeaseLost:
             pass
-        except OperationalError:
-            raise
-        except Exception as error:  # A search is deterministic, so another try would end alike.
+        except Exception as error:
+            if is_outage(error):
+                raise
+            # A search is deterministic, so another try would end alike.
             log.exception("Job %s has failed", lease.job_id)
             with suppress(LeaseLost):
                 leases.fail(self.service.database, lease, f"{type(error).__name__}: {error}")

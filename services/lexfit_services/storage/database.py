@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager, closing
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
 from lexfit.errors import InputError
@@ -41,6 +41,12 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the database was at fault rather than the statement, so that a retry may work."""
+    cut_off = isinstance(error, DBAPIError) and error.connection_invalidated
+    return cut_off or isinstance(error, OperationalError)
 
 
 def upsert(session: Session, table: Any) -> Any:
