@@ -1,0 +1,33 @@
+# Needs Python 3.11 or later. If uv is not installed, a private copy goes in .tools.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+BIN := .venv/bin
+
+.PHONY: demo install kernels test lint wheel
+
+demo: install
+	$(BIN)/lexfit fit examples/planets.csv --target period
+
+install: $(UV)
+	$(UV) sync --frozen
+
+# Compiled once here, or every test process would do it at the same time.
+kernels: install
+	$(BIN)/python -c "from lexfit.search.methods import compile_kernels; compile_kernels()"
+
+test: kernels
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: install
+	$(UV) lock --check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel: $(UV)
+	$(UV) build --wheel
+
+.tools/bin/uv:
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet uv
