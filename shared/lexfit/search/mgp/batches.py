@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -34,11 +34,28 @@ class Derived:
     codes: np.ndarray  # their expressions, end to end
     merges: np.ndarray  # by derivation
 
-    def __iter__(self) -> Iterator[Found]:
-        codes, end = self.codes.tolist(), 0
-        for derivation, size, error in self.objects.tolist():
-            start, end = end, end + int(size)
-            yield Found(tuple(codes[start:end]), error, int(derivation))
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        return cls(
+            np.concatenate([batch.objects for batch in batches]),
+            np.concatenate([batch.codes for batch in batches]),
+            np.concatenate([batch.merges for batch in batches]),
+        )
+
+    def records(self) -> list[Found]:
+        return list(self._at(np.flatnonzero(self.objects[:, 2] < np.inf)))
+
+    def expressions(self, *, smallest_first: bool) -> Iterator[Expression]:
+        sizes = self.objects[:, 1]
+        order = np.argsort(sizes, kind="stable") if smallest_first else np.arange(len(sizes))
+        return (found.expression for found in self._at(order))
+
+    def _at(self, places: Ints) -> Iterator[Found]:
+        ends = self.objects[:, 1].cumsum().astype(np.int64)
+        for place in places:
+            derivation, size, error = self.objects[place].tolist()
+            codes = self.codes[ends[place] - int(size) : ends[place]]
+            yield Found(tuple(codes.tolist()), error, int(derivation))
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,19 @@ from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.fitting import fit_constants
 from lexfit.formula.intervals import bounds
-from lexfit.formula.terms import Sum, Term, TooLargeToExpand, terms_of
+from lexfit.formula.terms import Sum, Term, TooLargeToExpand, terms_of, times
 from lexfit.formula.tree import Node
 from lexfit.formula.writing import tree_of
 
-MOST_REACH = 30  # times its range on the rows, which is as far as a term may range over the box
+MOST_REACH = 10  # times its range on the rows, which is as far as a term may range over the box
+LARGEST = 1e290  # coefficient, which leaves room in float64 for fitting to change it
 SHORTLIST = 6  # terms that get a full trial at each step
-NODE_COST = 0.25  # of a coefficient's
+NODE_COST = 0.5  # of a coefficient's
 DEPENDENT = 1e-8  # A term adds nothing when the others leave less than this share of it.
-INTERCEPT = Term(())
 
 
 class Regression:
-    """Stepwise selection among terms, on the rows that were searched.
+    """Stepwise selection among terms, on the rows that were searched. Term 0 is the intercept.
 
     A model is judged by its leave-one-out error, which distrusts a term that leans on a few rows,
     plus the Bayesian information criterion's charge for each coefficient and a smaller one for
@@ -31,7 +31,7 @@ class Regression:
     def __init__(self, trees: Iterable[Node], data: Data, box: Floats, tolerance: float) -> None:
         self.data = data
         usable = list(_usable_terms(trees, data, box))
-        self.terms = [INTERCEPT, *(term for term, _, _ in usable)]
+        self.terms = [Term((), data.spread, free=True), *(term for term, _, _ in usable)]
         self.sizes = np.array([1, *(size for _, size, _ in usable)])
         columns = np.array([np.ones(data.rows), *(values for _, _, values in usable)])
         self.columns = columns * data.root_weights
@@ -56,8 +56,10 @@ class Regression:
         return path
 
     def sum_of(self, chosen: Sequence[int]) -> Sum:
-        """These terms, each with a coefficient to fit."""
-        return tuple(self.terms[term]._replace(free=True) for term in chosen)
+        """These terms, with their least-squares coefficients."""
+        weights = np.linalg.lstsq(self.columns[chosen].T, self.target)[0].tolist()
+        pairs = zip(chosen, weights, strict=True)
+        return tuple(times(self.terms[term], Term((), weight)) for term, weight in pairs)
 
     def cost(self, chosen: Sequence[int]) -> float:
         basis = self._basis(chosen)
@@ -103,7 +105,7 @@ class Regression:
 
 
 def fitted(terms: Sum, data: Data) -> Node:
-    """The sum with least-squares coefficients, which lose the digits that are only rounding."""
+    """The sum refitted to these rows. Its coefficients lose the digits that are only rounding."""
     tree = fit_constants(tree_of(terms), data)
     rounded = tree_of(tuple(_rounded(term) for term in terms_of(tree)))
     before, after = (data.rmse(evaluate(each, data.columns)) for each in (tree, rounded))
@@ -118,15 +120,19 @@ def _rounded(term: Term) -> Term:
 def _usable_terms(
     trees: Iterable[Node], data: Data, box: Floats
 ) -> Iterator[tuple[Term, int, Floats]]:
-    """Each distinct term that is tame over the box, with its size and its values, at most 1."""
+    """Each distinct term that is tame over the box, with its size and its values scaled to 1.
+
+    Its coefficient turns those values into the target's units.
+    """
     for term in dict.fromkeys(Term(t.factors) for tree in trees for t in _split(tree)):
         tree = tree_of((term,))
         if (reach := bounds(tree, box)) is None:
             continue
         values = evaluate(tree, data.columns)
-        span = float(values.max()) - float(values.min())
-        if 0 < span < np.inf and reach[1] - reach[0] <= MOST_REACH * span:
-            yield term, tree.size, values / np.abs(values).max()
+        span, peak = float(values.max()) - float(values.min()), float(np.abs(values).max())
+        tame = 0 < span < np.inf and reach[1] - reach[0] <= MOST_REACH * span
+        if tame and 1 / LARGEST < data.spread / peak < LARGEST:
+            yield Term(term.factors, data.spread / peak, free=True), tree.size, values / peak
 
 
 def _split(tree: Node) -> Sum:

@@ -53,7 +53,8 @@ def derive_batch(
     has a row to fill for the start and for each step.
     """
     semantics, record = builder.semantics, batch.record
-    room = len(numeration.categories) + numeration.variables + len(numeration.seeds)
+    entries = len(numeration.categories) + numeration.variables + len(numeration.seeds)
+    room = entries + builder.rules.steps  # An elite that merges with its own part adds an entry.
     workspace, made = np.empty((room, 4), np.int64), np.empty(builder.rules.steps, np.int64)
     merges = np.empty(batch.stop - batch.first, np.int64)
     kept, codes = np.empty((0, 3)), np.empty(0, np.int64)
@@ -62,7 +63,8 @@ def derive_batch(
         open_stream(builder.stream, batch.seed, batch.stage, derivation)
         builder.free[0], builder.free[1] = numeration.known, numeration.known + 1
         _fill(workspace, numeration, builder.stream)
-        steps = merges[derivation - batch.first] = _derive(builder, workspace, made, composition)
+        steps = _derive(builder, workspace, entries, made, composition)
+        merges[derivation - batch.first] = steps
         for node in made[:steps]:
             is_record = node >= 0 and is_under(semantics, node, record)
             if is_record:
@@ -94,12 +96,11 @@ def _fill(workspace: Ints, numeration: Numeration, stream: Stream) -> None:
 
 
 @step
-def _derive(builder: Builder, workspace: Ints, made: Ints, composition: Ints) -> int:
+def _derive(builder: Builder, workspace: Ints, entries: int, made: Ints, composition: Ints) -> int:
     """One derivation. Note each merge's expression in `made`, or -1, and return their count."""
     semantics, rules, stream, _ = builder
     elitist = rules.elitist_survival or rules.elitist_selection > 0
-    entries = len(workspace)
-    elite = _elite_of(semantics, workspace) if elitist else -1
+    elite = _elite_of(semantics, workspace[:entries]) if elitist else -1
     for merges in range(rules.steps + 1):
         if len(composition):
             _count(workspace[:entries], composition[merges])

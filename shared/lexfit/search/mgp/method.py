@@ -9,11 +9,11 @@ import numpy as np
 from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.tree import Node, constant
-from lexfit.search.mgp.archives import admitted, compare
+from lexfit.search.mgp.archives import Member, admitted, compare
 from lexfit.search.mgp.batches import Derived, Found, Round
 from lexfit.search.mgp.expressions import tree_from
 from lexfit.search.mgp.finishing import finish
-from lexfit.search.mgp.semantics import TIE
+from lexfit.search.mgp.semantics import bar
 from lexfit.search.mgp.settings import MGPSettings, Path
 from lexfit.search.mgp.simplify import simplify
 from lexfit.search.mgp.stages import (
@@ -22,6 +22,7 @@ from lexfit.search.mgp.stages import (
     INTERPRETABLE,
     MAIN,
     NON_INTERPRETABLE,
+    PATHS,
     SECOND_BOOSTING,
     stage_name,
     stages_of,
@@ -75,33 +76,32 @@ class MGP(Method[MGPSettings, State, Derived]):
 
     def merge(self, state: State, results: Sequence[Derived]) -> State:
         stage = self.stages[state.stage]
-        made = [found for result in results for found in result]
-        work = state.work + np.concatenate([result.merges for result in results]).cumsum()
-        points, lowest = self._curve(state, made, work.tolist())
+        made = Derived.joined(results)
+        records, work = made.records(), state.work + made.merges.cumsum()
+        points, lowest = self._curve(state, records, work.tolist())
         after = replace(
             state,
             work=int(work[-1]),
             points=points,
             lowest=lowest,
             derivations=state.derivations + len(work),
-            best=_best_of([state.best, *made]),
+            best=_best_of([state.best, *records]),
         )
         if points and after.best and after.best != state.best and not stage.boosts:
             after = replace(after, composition=self.round(state).composition(after.best.derivation))
         if stage.kind == ARCHIVE and stage.path:
-            expressions = (found.expression for found in made)
-            members = admitted(stage.path, expressions, self.sample, self.settings)
+            members = admitted(stage.path, made, self.sample, self.settings)
             after = replace(after, members=state.members + members)
         over = after.derivations == stage.derivations or self._is_perfect(after.best)
         return self._end_stage(after) if over else after
 
     def findings(self, state: State, *, final: bool) -> Findings:
         model = self._model(state) if state.stage or not state.models else state.models[-1]
-        bests = [done.best for done in state.finished if done.best]
-        others = [*state.models, *(tree_from(best.expression) for best in bests)]
+        bests = [tree_from(done.best.expression) for done in state.finished if done.best]
         blocks = [Block(m.archive, tree_from(m.expression), m.rmse) for m in state.members]
-        others += [block.tree for block in blocks]
-        choice = finish(model, others, self.data, self.sample, self.settings, final=final)
+        choice = finish(
+            model, [*state.models, *bests], blocks, self.data, self.sample, self.settings, final
+        )
         entered = [done.stage for done in state.finished] + [state.stage] * bool(state.derivations)
         boosted = sum(self.stages[name].boosts for name in entered)
         traits: dict[str, str | int | float] = {
@@ -132,50 +132,42 @@ class MGP(Method[MGPSettings, State, Derived]):
         )
 
     def _curve(
-        self, state: State, made: Sequence[Found], work: Sequence[int]
+        self, state: State, records: Sequence[Found], work: Sequence[int]
     ) -> tuple[tuple[Point, ...], float]:
         """A point for each derivation that improved on all before it, and the last one's error."""
         points: dict[int, Point] = {}
         lowest, base = state.lowest, state.models[-1].size + 1 if state.models else 0
-        for expression, error, derivation in made:
-            if _beats(error, lowest):
+        for expression, error, derivation in records:
+            if error < bar(lowest):
                 lowest, rmse = error, self.sample.spread * error**0.5
                 done = work[derivation - state.derivations]
                 points[derivation] = Point(state.stage, done, rmse, base + len(expression))
         return tuple(points.values()), lowest
 
     def _end_stage(self, state: State) -> State:
-        """Take the stage's best into the model, and choose the next stage."""
-        stage = self.stages[state.stage]
-        finished = (*state.finished, Finished(stage.name, state.best))
+        """Choose the next stage. From the last main stage on, update the model too."""
+        finished = (*state.finished, Finished(state.stage, state.best))
         fresh = replace(state, finished=finished, derivations=0, best=None)
-        if (
-            not stage.boosts
-            and not self._is_perfect(state.best)
-            and (early := self._next_early(fresh))
-        ):
-            return early
-        model = self._model(state)
+        opening = self._opening(state.members)[len(finished) :]
+        if opening and not state.models and not self._is_perfect(state.best):
+            stage = self.stages[opening[0]]
+            path = state.path or (stage.path if stage.kind == MAIN else None)
+            return replace(fresh, stage=stage.name, path=path)
+
+        model, path = self._model(state), self._winning_path(fresh)
         error = self._error(model)
-        path = self._winning_path(fresh)
         boosting = [stage_name(BOOSTING, path), SECOND_BOOSTING][: self.settings.boosting_stages]
         ahead = boosting[len(state.models) :] if path and error > self.settings.tolerance**2 else []
         models, lowest = (*state.models, model), min(state.lowest, error)
-        return replace(fresh, stage=[*ahead, ""][0], path=path, models=models, lowest=lowest)
+        return replace(fresh, stage=next(iter(ahead), ""), path=path, models=models, lowest=lowest)
 
-    def _next_early(self, state: State) -> State | None:
-        """Enter the next stage before boosting, if one is left."""
+    def _opening(self, members: Sequence[Member]) -> list[str]:
+        """The stages before boosting. Which main stage leads is settled once both archives are."""
         paths = self.settings.paths
-        first = compare(state.members, self.settings.path_factor)
-        if paths == "interpretable" or paths == "non_interpretable":
-            first = paths
-        second = INTERPRETABLE if first == NON_INTERPRETABLE else NON_INTERPRETABLE
-        order = [(ARCHIVE, NON_INTERPRETABLE), (MAIN, first), *[(MAIN, second)] * (paths == "both")]
-        for kind, path in order[len(state.finished) - 1 :]:
-            return replace(
-                state, stage=stage_name(kind, path), path=first if kind == MAIN else None
-            )
-        return None
+        compared = compare(members, self.settings.path_factor)
+        first = compared if paths == "compare" or paths == "both" else paths
+        mains = [first, *(path for path in PATHS if path != first and paths == "both")]
+        return [stage_name(ARCHIVE, path) for path in PATHS] + [stage_name(MAIN, p) for p in mains]
 
     def _winning_path(self, state: State) -> Path | None:
         mains = [done for done in state.finished if self.stages[done.stage].kind == MAIN]
@@ -194,7 +186,7 @@ class MGP(Method[MGPSettings, State, Derived]):
             return model
         boost = self._simplified(tree_from(state.best.expression), self._stage_data(state))
         trial = self._simplified(model + boost, self.sample)
-        return trial if _beats(self._error(trial), self._error(model)) else model
+        return trial if self._error(trial) < bar(self._error(model)) else model
 
     def _simplified(self, tree: Node, data: Data) -> Node:
         return simplify(tree, data, self.sample.spread, self.settings.max_size)
@@ -207,10 +199,6 @@ class MGP(Method[MGPSettings, State, Derived]):
         return found is not None and found.error <= self.settings.tolerance**2
 
 
-def _beats(error: float, other: float) -> bool:
-    return bool(error**0.5 < other**0.5 * (1 - TIE) - TIE)
-
-
 def _best_of(candidates: Sequence[Found | None]) -> Found | None:
     """The first that ties with the lowest error.
 
@@ -218,7 +206,7 @@ def _best_of(candidates: Sequence[Found | None]) -> Found | None:
     """
     finite = [found for found in candidates if found and found.error < np.inf]
     lowest = min((found.error for found in finite), default=np.inf)
-    return next((found for found in finite if not _beats(lowest, found.error)), None)
+    return next((found for found in finite if lowest >= bar(found.error)), None)
 
 
 @cache

@@ -41,11 +41,13 @@ class Semantics(NamedTuple):
     pending: Ints  # a stack as deep as the largest expression
 
 
-@inlined
 def bar(error: float) -> float:
     """What an error must be under to beat this one by more than rounding."""
     root: float = max(np.sqrt(error) * (1 - TIE) - TIE, 0.0)
     return root * root
+
+
+_bar = inlined(bar)
 
 
 @step
@@ -53,7 +55,7 @@ def beats(semantics: Semantics, challenger: int, holder: int) -> bool:
     """Whether the challenger has the lower error. Only the winner's is computed to the end."""
     a, b, rows = semantics.nodes[challenger], semantics.nodes[holder], len(semantics.target)
     while challenger != holder:
-        ahead = a.error < bar(b.error)
+        ahead = a.error < _bar(b.error)
         if (a if ahead else b).summed == rows:
             return bool(ahead)
         _add_block(semantics, challenger if ahead else holder)

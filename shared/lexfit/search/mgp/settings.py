@@ -1,5 +1,6 @@
 """MGP's settings. The paper's symbol, where it has one, opens each description."""
 
+from collections.abc import Collection
 from typing import Any, Literal, get_args
 
 from pydantic import Field, field_validator, model_validator
@@ -11,6 +12,12 @@ Word = Literal[
     "add", "sub", "mul", "div", "pow",
     "sin", "cos", "tan", "exp", "log", "sqrt", "tanh", "asin", "acos", "atan", "abs",
 ]  # fmt: skip
+
+PAPER_LEXICON: tuple[Word, ...] = ("add", "sub", "mul", "div", "sin", "cos")
+
+# More words make more small objects, so it takes more derivations to meet them all. And log, sqrt
+# and powers act on positive values, where unlike objects still have cosines close to 1.
+WIDE_LEXICON = {"archive_derivations": 1000, "novelty_threshold": 0.99999}
 
 _PAPER = {"paths": "compare", "fit_coefficients": False}
 PRESETS: dict[str, dict[str, object]] = {
@@ -28,10 +35,11 @@ class MGPSettings(MethodSettings):
         " both paths and fits coefficients.",
     )
     lexicon: tuple[Word, ...] = Field(
-        default=("add", "sub", "mul", "div", "sin", "cos"),
+        default=PAPER_LEXICON,
         min_length=1,
         max_length=64,
-        description="LEX: the operators that formulas are made of.",
+        description="LEX: the operators that formulas are made of. With any beyond the paper's, the"
+        " defaults of archive_derivations and novelty_threshold are 1000 and 0.99999.",
     )
 
     interpretable_steps: int = Field(
@@ -171,7 +179,13 @@ class MGPSettings(MethodSettings):
     def _fill_from_preset(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {**PRESETS.get(str(given.get("preset")), {}), **given}
+        lexicon = given.get("lexicon")
+        wide = isinstance(lexicon, Collection) and any(w not in PAPER_LEXICON for w in lexicon)
+        return {
+            **(WIDE_LEXICON if wide else {}),
+            **PRESETS.get(str(given.get("preset")), {}),
+            **given,
+        }
 
     @field_validator("lexicon")
     @classmethod

@@ -6,6 +6,7 @@ from lexfit.search.mgp.settings import MGPSettings, Path
 
 INTERPRETABLE: Path = "interpretable"
 NON_INTERPRETABLE: Path = "non_interpretable"
+PATHS = (INTERPRETABLE, NON_INTERPRETABLE)
 
 SMOOTH, DISCONTINUOUS = ("add", "sub", "mul"), ("div", "pow")
 
