@@ -93,6 +93,7 @@ SAVED = {
     "comments": "# a, b, c, d\n" + CLEAN.replace("\n0.5", '\n# 1,2,3\n# 5" pipe, a, b, c\n0.5'),
     "many comments": "# gain = 1.5\n" * 500 + CLEAN,
     "units": HEADER + "°C,kg,m/s^2\n" + BODY,
+    "rare units": HEADER + "°Ré,slug/ft,arb. units\n" + BODY,
     "sparse units": HEADER + ",[kg],-\n" + BODY,
     "group names": "Inputs,,Result\n" + CLEAN,
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n  \n,,\n"),
@@ -181,6 +182,10 @@ def test_units_and_skipped_rows_are_reported():
         ("flow rate   y\n1.5   2\n", {"flow rate": [1.5], "y": [2]}),
         ("x y\n1\t2\n", {"x": [1], "y": [2]}),
         ("x y\n1 5 5\n2 6 6\n3 8 8\n", {"column 1": [1, 2, 3], "x": [5, 6, 8], "y": [5, 6, 8]}),
+        (
+            workbook([["x", "y", "z"], ["1.200", "1.000,5", 1.234]]),
+            {"x": [1200], "y": [1000.5], "z": [1.234]},
+        ),
         ("x\n1\n2\n", {"x": [1, 2]}),
         ("on,y\nTRUE,1\nfalse,2\n", {"on": [1, 0], "y": [1, 2]}),
         ("p,cost\n50%,$3.50\n12.5%,-$4\n", {"p": [0.5, 0.125], "cost": [3.5, -4]}),
@@ -188,6 +193,7 @@ def test_units_and_skipped_rows_are_reported():
         ("x;y\n1,234;2,5\n", {"x": [1.234], "y": [2.5]}),
         ("x;y\n1.200;1.000,5\n", {"x": [1200], "y": [1000.5]}),
     ],
+    ids=lambda value: ascii(value)[:40],
 )
 def test_headers_and_cells_that_could_be_mistaken(content, expected):
     assert numbers(read(content)) == expected
@@ -244,6 +250,10 @@ def test_what_cannot_be_read_surely_names_its_cause(content, cause):
     with pytest.raises(InputError) as caught:
         select(read(content), "y")
     assert cause in caught.value.cause
+
+
+def test_a_row_of_gaps_is_a_row_but_a_blank_line_is_not():
+    assert read("x,y\n1,2\nNA,NA\n\n3,4\n").row_numbers.tolist() == [2, 3, 5]
 
 
 def test_the_decimal_mark_can_be_given():

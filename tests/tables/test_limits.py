@@ -76,6 +76,8 @@ def test_a_small_file_cannot_ask_for_a_vast_grid():
         read("a," * 999 + "a\n" + "1," * 999 + "1\n" + "\n" * 200_000 + "1\n")
     with pytest.raises(InputError, match="columns, and the limit"):
         read(json.dumps([{str(i): 1} for i in range(50_000)]))
+    with pytest.raises(InputError, match="columns, and the limit"):
+        read("1," * 200_000)
 
 
 PIECES = [

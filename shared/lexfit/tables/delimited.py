@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from operator import length_hint
 
@@ -17,7 +17,7 @@ from lexfit.errors import InputError
 from lexfit.tables.body import table_under
 from lexfit.tables.layout import TOP_ROWS, Layout, Row, extent, find_layout, is_comment, is_number
 from lexfit.tables.limits import Limits
-from lexfit.tables.spelling import Mark
+from lexfit.tables.spelling import MISSING_WORDS, Mark
 from lexfit.tables.table import Table
 
 _TOP_BYTES = 1 << 20
@@ -110,11 +110,16 @@ def _body(text: bytes, top: _Top, decimal: Mark | None, limits: Limits) -> pl.Da
 
     plain = top.separator not in _ALIGNED and f'{top.separator} "'.encode() not in text[:_TOP_BYTES]
     if plain:
-        for numeric in dict.fromkeys([_plain_columns(top, decimal), ()]):
-            with suppress(pl.exceptions.PolarsError):
-                body = _parse(text, top.separator, top.skipped, width, numeric)
+        parse = partial(_parse, text, top.separator, top.skipped, width)
+        with suppress(pl.exceptions.PolarsError):
+            gaps = [word for word in MISSING_WORDS if word and any(word in row for row in top.data)]
+            body = parse(_plain_columns(top, decimal), gaps)
+            # A row of nothing but NA is not a blank row, and only its text can tell them apart.
+            if not (gaps and body.select(pl.all_horizontal(pl.all().is_null()).any()).item()):
                 return _without_open_quotes(body, top)
-    body = _parse(_tidied(text, top, width), ",", 0, width, ())
+        with suppress(pl.exceptions.PolarsError):
+            return _without_open_quotes(parse(), top)
+    body = _parse(_tidied(text, top, width), ",", 0, width)
     return _without_open_quotes(body, top)
 
 
@@ -130,7 +135,7 @@ def _plain_columns(top: _Top, decimal: Mark | None) -> tuple[int, ...]:
     data = top.data
     if decimal == "," or any("," in cell and is_number(cell) for row in data for cell in row):
         return ()
-    plain = re.compile(r"[-+0-9.eE]*|nan|NaN")
+    plain = re.compile("|".join(["[-+0-9.eE]+", *map(re.escape, MISSING_WORDS)]))
     return tuple(
         i
         for i in top.layout.numeric
@@ -139,7 +144,12 @@ def _plain_columns(top: _Top, decimal: Mark | None) -> tuple[int, ...]:
 
 
 def _parse(
-    text: bytes, separator: str, skipped: int, width: int, numeric: Container[int]
+    text: bytes,
+    separator: str,
+    skipped: int,
+    width: int,
+    numeric: Container[int] = (),
+    gaps: Sequence[str] = (),
 ) -> pl.DataFrame:
     if text.startswith((b"x^", b"x\xda")):
         text, skipped = b"\n" + text, skipped + 1  # Polars takes `x^2` for the start of zlib data.
@@ -152,6 +162,7 @@ def _parse(
         separator=separator,
         skip_lines=skipped,
         schema=schema,
+        null_values=list(gaps) or None,
         missing_columns="insert",
         raise_if_empty=False,
     )

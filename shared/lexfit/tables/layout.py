@@ -82,7 +82,8 @@ def _numeric_block(rows: list[Row]) -> Layout | None:
     width = votes.most_common(1)[0][0]
     typical = [(index, found) for index, size, found in shapes if size == width]
     counts = Counter(i for _, found in typical for i in found)
-    numeric = tuple(sorted(i for i in counts if 2 * counts[i] >= max(counts.values())))
+    most = max(counts.values())
+    numeric = tuple(sorted(i for i in counts if 2 * counts[i] >= most))
     for index, _, found in shapes:
         if 2 * len(found.intersection(numeric)) > len(numeric) and not _words(rows[index], numeric):
             return Layout(index, width, numeric)

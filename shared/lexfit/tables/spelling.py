@@ -40,10 +40,12 @@ DATE = (
 )
 
 _SYMBOL = (
-    "[pnuµμmcdhkMGT]?(?:[mgslLAKNJWVCFHTSΩ]|Hz|Pa|eV|mol|bar|Wh|Ah|[oO]hms?|rad|pc|cal|Bq|Gy|M|B)"
-    "|°[CF]?|[%‰Å$€£hd]|deg ?[CF]?|min|sec|hrs?|yrs?|AU|au|atm|psi|Torr|rpm|pp[mb]|dB|ft|in|lbs?"
-    "|mph|mag|USD|EUR|a\\.u\\.|(?i:(?:kilo|milli|centi)?(?:met(?:er|re)|gram|second|lit(?:er|re))s?"
-    "|(?:minute|hour|day|year|degree|volt|amp|ampere|watt|newton|joule|count|unit)s?|kelvin|celsius)"
+    "[pnuµμmcdhkMGT]?(?:[mgslLAKNJWVCFHTSΩMB]|Hz|Pa|eV|mol|bar|Wh|Ah|Nm|[oO]hms?|rad|pc|cal|Jy|Bq)"
+    "|[Å$€£hd]|deg ?[CF]?|min|sec|hrs?|yrs?|AU|au|atm|[pk]si|mmHg|Torr|rpm|pp[mb]|dB|cP|ft|in"
+    "|lb[sf]?|mph|mag|erg|USD|EUR|a\\.u\\."
+    "|(?i:(?:kilo|milli|centi)?(?:met(?:er|re)|gram|second|lit(?:er|re))s?"
+    "|(?:minute|hour|day|year|degree|volt|amp|ampere|watt|newton|joule|count)s?|kelvin|celsius"
+    "|.*unit(?:s|less)?|dimensionless)"
 )
-_POWER = rf"(?:{_SYMBOL})(?:\^?-?\d|[⁻¹²³]+)?"
-UNIT = rf"^(?:\(.*\)|\[.*\]|(?:1?/)?{_POWER}(?:[/*·. ]\(?{_POWER}\)?){{0,4}}|Nm)$"
+_POWER = rf"(?:{_SYMBOL})(?:-?\d)?"
+UNIT = rf"^(?:\(.*\)|\[.*\]|[^(\[]*[/^%‰°·⁻²³].*|{_POWER}(?:[*. ]{_POWER}){{0,3}})$"

@@ -49,8 +49,7 @@ def read_workbook(raw: bytes, sheet: str | None, decimal: Mark | None, limits: L
         loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
         if not loaded.width or (sheet is None and loaded.visible != "visible"):
             continue
-        # As text, 6.674e-11 comes out as 0, so the numbers are loaded apart.
-        numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+        numbers = _numbers(book, name)
         cells = pl.DataFrame(map(_merged, loaded.to_polars(), numbers))
         top = [[cell or "" for cell in row] for row in cells.head(_top_rows(cells)).rows()]
         layout = find_layout(top)
@@ -60,6 +59,14 @@ def read_workbook(raw: bytes, sheet: str | None, decimal: Mark | None, limits: L
             note = f"Read sheet {quoted(name)}, of {listed([text_of(each) for each in names])}."
             return replace(table, notes=(note, *table.notes)) if len(names) > 1 else table
     raise InputError("file", "no sheet holds a table of numbers")
+
+
+def _numbers(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """The cells that the sheet stores as numbers. Loaded as text, 6.674e-11 would come out as 0."""
+    floats = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    # Text such as "1.200" loads as a float too, but only a true number loads as a boolean.
+    truths = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
+    return pl.DataFrame(a.set(b.is_null(), None) for a, b in zip(floats, truths, strict=True))
 
 
 def _top_rows(cells: pl.DataFrame) -> int:
@@ -73,4 +80,9 @@ def _merged(text: pl.Series, numbers: pl.Series) -> pl.Series:
 
 
 def _typed(cells: pl.Series, numbers: pl.Series) -> pl.Series:
-    return numbers if numbers.null_count() == cells.null_count() else cells
+    if numbers.null_count() == cells.null_count():
+        return numbers
+    # Among text, the number 1.234 is written 1.2340, which no one takes for a thousand.
+    return cells.str.replace(r"^(-?[1-9]\d*\.\d{3})$", "${1}0").zip_with(
+        numbers.is_not_null(), cells
+    )
