@@ -31,7 +31,8 @@ def migrate() -> None:
 def work(concurrency: int) -> None:
     from lexfit_worker.cluster import run_celery
 
-    run_celery(Settings.from_environment(), concurrency)
+    ready = f"The worker is ready (concurrency {concurrency}). Ctrl-C stops it."
+    run_celery(Settings.from_environment(), concurrency, on_ready=lambda: say(ready))
 
 
 @needing_database()

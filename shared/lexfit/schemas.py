@@ -107,7 +107,7 @@ class JobState(StrEnum):
 
 class JobProgress(_Response):
     share: float = Field(
-        description="How much of the budget is spent, from 0 to 1. It is 1 once the job has succeeded."
+        description="How much of the budget is spent, from 0 to 1. It is 1 on success."
     )
     stage: str
     round: int

@@ -168,13 +168,16 @@ def test_a_key_guards_all_but_health_and_docs(service, monkeypatch):
 
 
 @on_sqlite
-def test_a_body_past_the_limit_is_refused(service):
+def test_a_body_past_the_limit_is_refused(service, tmp_path):
     body, json = b" " * 2000, {"Content-Type": "application/json"}
     with serving(replace(service, settings=Settings(max_upload_mb=0.001))) as url:
         for path in ("datasets", "jobs"):
             for content in (body, iter([body])):  # with a length, and chunked
                 response = httpx.post(f"{url}/api/v1/{path}", content=content, headers=json)
                 assert_error(response, 413, "body", "LEXFIT_MAX_UPLOAD_MB")
+        (tmp_path / "large.csv").write_bytes(body * 10_000)  # It is refused while being sent.
+        with pytest.raises(InputError, match="over the limit"), Client(url) as client:
+            client.upload(tmp_path / "large.csv")
 
 
 @on_sqlite

@@ -97,6 +97,7 @@ def test_a_cluster_survives_the_death_of_its_workers(start, database_url, redis)
 
     mid_job(client)
     assert worker.stop() == 0
+    assert "The worker is ready" in worker.output
     assert sql(database, "SELECT id FROM batches WHERE state = 'leased'") == []
     assert sql(database, "SELECT name FROM workers") == []
 

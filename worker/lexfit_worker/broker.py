@@ -36,6 +36,7 @@ def celery_app(settings: Settings) -> Celery:
         task_time_limit=STINT + HUNG,
         worker_disable_prefetch=True,
         worker_enable_remote_control=False,
+        worker_redirect_stdouts=False,
         worker_proc_alive_timeout=300,  # At the default 4 s, a slow new child is killed in a loop.
     )
     return app

@@ -1,6 +1,7 @@
 """A cluster's worker: Celery's pool, with the claim loop in each of its processes."""
 
 import multiprocessing
+from collections.abc import Callable
 from contextlib import ExitStack
 
 from celery import signals
@@ -15,12 +16,13 @@ from lexfit_worker.broker import STINT, TASK, CeleryBell, celery_app
 from lexfit_worker.worker import Worker
 
 
-def run_celery(settings: Settings, concurrency: int) -> None:
+def run_celery(settings: Settings, concurrency: int, on_ready: Callable[[], None]) -> None:
     """Work until SIGTERM or Ctrl-C. This process only supervises, and holds no connection."""
     app = celery_app(settings)
     open_database(settings).close()
     compile_kernels()  # before the fork, so that a replacement child starts at once
     child = _Child(settings)
+    signals.worker_ready.connect(lambda **_: on_ready(), weak=False)
     signals.worker_process_init.connect(child.start)
     signals.worker_process_shutdown.connect(child.end)
     signals.worker_shutting_down.connect(child.ask_to_stop)
