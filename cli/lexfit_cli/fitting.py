@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from lexfit.errors import InputError
-from lexfit.schemas import Dataset, Job, JobOptions, JobState, Model
+from lexfit.schemas import Dataset, FileOptions, Job, JobOptions, JobState, Model
 from lexfit_cli.showing import print_outcome, progress_bar
 from lexfit_cli.terminal import CANCELLED, FAILED, Failure, warn
 
@@ -29,14 +29,22 @@ def parse_settings(pairs: list[str]) -> dict[str, Any]:
     return settings
 
 
-def fit(file: Path, options: JobOptions, threads: int, server: str | None, *, as_json: bool) -> int:
+def fit(
+    file: Path,
+    reading: FileOptions,
+    options: JobOptions,
+    threads: int,
+    server: str | None,
+    *,
+    as_json: bool,
+) -> int:
     """Run the job, print it, and give the exit code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with progress_bar() as show:
         dataset, job, models = (
-            _on_server(server, file, options, show)
+            _on_server(server, file, reading, options, show)
             if server
-            else _here(file, options, threads, show)
+            else _here(file, reading, options, threads, show)
         )
     if as_json:
         print(json.dumps(job.model_dump(mode="json"), indent=2))
@@ -51,7 +59,9 @@ def _unreadable(file: Path, error: OSError) -> InputError:
     return InputError("file", f"cannot read {file}: {error.strerror}")
 
 
-def _here(file: Path, options: JobOptions, threads: int, show: Show) -> Outcome:
+def _here(
+    file: Path, reading: FileOptions, options: JobOptions, threads: int, show: Show
+) -> Outcome:
     try:
         raw = file.read_bytes()
     except OSError as error:
@@ -65,7 +75,7 @@ def _here(file: Path, options: JobOptions, threads: int, show: Show) -> Outcome:
     from lexfit_services.storage.schema import open_database
     from lexfit_worker.foreground import Foreground
 
-    table = read_table(raw)
+    table = read_table(raw, **reading.model_dump())
     settings = Settings.from_environment().model_copy(update={"database_url": None})
     with needing_database():
         database = open_database(settings)
@@ -77,12 +87,14 @@ def _here(file: Path, options: JobOptions, threads: int, show: Show) -> Outcome:
         return datasets.get_dataset(database, job.dataset_id), job, models
 
 
-def _on_server(url: str, file: Path, options: JobOptions, show: Show) -> Outcome:
+def _on_server(
+    url: str, file: Path, reading: FileOptions, options: JobOptions, show: Show
+) -> Outcome:
     from lexfit.client import Client, ServiceError
 
     try:
         with Client(url) as client:
-            dataset = client.upload(file)
+            dataset = client.upload(file, **reading.model_dump(exclude_none=True))
             job = client.submit(dataset.id, **options.model_dump(exclude_defaults=True))
             job_id = job.id
             try:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -31,6 +31,12 @@ def fit(
     ] = None,
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out. Repeatable.")
+    ] = None,
+    decimal: Annotated[
+        Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")
+    ] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
     ] = None,
     method: Annotated[
         str, typer.Option(metavar="|".join(METHODS), help="The search.")
@@ -61,7 +67,7 @@ def fit(
     Ctrl-C stops the search and prints the best formula so far.
     """
     with explaining_errors():
-        from lexfit.schemas import JobOptions
+        from lexfit.schemas import FileOptions, JobOptions
         from lexfit_cli import fitting
 
         options = JobOptions(
@@ -74,7 +80,8 @@ def fit(
             max_work=max_work,
             settings=fitting.parse_settings(settings or []),
         )
-        raise typer.Exit(fitting.fit(file, options, workers, server, as_json=as_json))
+        reading = FileOptions(decimal=decimal, sheet=sheet)
+        raise typer.Exit(fitting.fit(file, reading, options, workers, server, as_json=as_json))
 
 
 @app.command()

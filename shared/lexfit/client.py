@@ -62,15 +62,18 @@ class Client:
         self._http.close()
 
     def upload(
-        self, table: str | Path | Mapping[str, Sequence[Any]], name: str | None = None
+        self,
+        table: str | Path | Mapping[str, Sequence[Any]],
+        name: str | None = None,
+        **options: str,
     ) -> schemas.Dataset:
-        """Store a file, or a data frame or mapping of columns."""
+        """Store a data frame, a mapping of columns, or a file with its `schemas.FileOptions`."""
         if not isinstance(table, str | Path):
-            body = {"name": name or "table", "columns": _plain(table)}
+            body = {"name": name or "table", "columns": _plain(table), **options}
             return self._call(schemas.Dataset, "POST", "datasets", body=body)
         with Path(table).open("rb") as file:
             files = {"file": (name or Path(table).name, file)}
-            return self._call(schemas.Dataset, "POST", "datasets", files=files)
+            return self._call(schemas.Dataset, "POST", "datasets", files=files, data=options)
 
     def dataset(self, dataset_id: Id) -> schemas.Dataset:
         return self._call(schemas.Dataset, "GET", "datasets", dataset_id)

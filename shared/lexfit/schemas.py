@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt
@@ -39,6 +39,15 @@ class Page(_Response, Generic[ItemT]):
     next: UUID | int | None = Field(
         description="Pass it as `after` for the next page. It is null on the last page."
     )
+
+
+class FileOptions(_Request):
+    """What a file alone may leave open."""
+
+    decimal: Literal[".", ","] | None = Field(
+        default=None, description="The decimal mark, which settles numbers such as 1,234."
+    )
+    sheet: str | None = Field(default=None, description="The sheet to read, of a workbook.")
 
 
 class DatasetRequest(_Request):

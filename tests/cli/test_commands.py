@@ -98,6 +98,12 @@ def test_bad_input_gets_one_line_and_leaves_nothing(tmp_path, home, content, wor
     assert stored(home, "SELECT id FROM jobs UNION SELECT id FROM datasets") == []
 
 
+def test_the_decimal_mark_can_be_stated(tmp_path):
+    (tmp_path / "marks.tsv").write_text("x\ty\n1,234\t1\n2,345\t2\n")
+    assert lexfit("fit", tmp_path / "marks.tsv", *TOY_FIT).exit_code == 2
+    assert lexfit("fit", tmp_path / "marks.tsv", *TOY_FIT, "--decimal", ",").exit_code == 0
+
+
 def test_a_failed_job_is_a_failed_command(table):
     done = lexfit("fit", table, *TOY_FIT, "--set", "fault=raise")
     assert done.exit_code == 1

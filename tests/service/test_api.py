@@ -59,6 +59,20 @@ def test_a_table_goes_in_and_a_predictor_comes_out(client, worker, tmp_path):
         client.predict(job.best.id, {"z": [1]})
 
 
+@on_sqlite
+def test_an_upload_may_settle_what_its_file_leaves_open(client, tmp_path):
+    (tmp_path / "marks.tsv").write_text("x\ty\n1,234\t1\n2,345\t2\n")
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name in ("a", "b"):
+            pd.DataFrame({name: [1, 2], "y": [3, 4]}).to_excel(book, sheet_name=name, index=False)
+
+    for mark, least in [(",", 1.234), (".", 1234)]:
+        assert client.upload(tmp_path / "marks.tsv", decimal=mark).columns[0].minimum == least
+    assert client.upload(tmp_path / "book.xlsx", sheet="b").columns[0].name == "b"
+    with pytest.raises(InputError, match="decimal"):
+        client.upload(tmp_path / "marks.tsv", decimal=";")
+
+
 def test_numbers_that_are_not_finite_are_null(client, worker):
     job = client.submit(client.upload(pd.DataFrame(LINE)).id, "y", method="toy")
     worker.drain()

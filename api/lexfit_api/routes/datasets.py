@@ -1,5 +1,7 @@
 """Uploading and listing data sets."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
 
 from fastapi import APIRouter, Request
@@ -9,7 +11,7 @@ from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 
 from lexfit.errors import InputError
-from lexfit.schemas import Dataset, DatasetRequest, Page
+from lexfit.schemas import Dataset, DatasetRequest, FileOptions, Page
 from lexfit.tables import Table, read_table, table_of
 from lexfit_api.routes.parameters import AfterId, DatabaseDep, Limit
 from lexfit_services import datasets
@@ -18,10 +20,13 @@ from lexfit_services.queries import PAGE_SIZE
 router = APIRouter(prefix="/datasets", tags=["Data sets"])
 
 # FastAPI describes one kind of body for a route, and this route takes two.
-_FILE = {"type": "string", "format": "binary"}
+_FIELDS = {
+    "file": {"type": "string", "format": "binary"},
+    **FileOptions.model_json_schema()["properties"],
+}
 _BODIES = {
     "multipart/form-data": {
-        "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+        "schema": {"type": "object", "properties": _FIELDS, "required": ["file"]}
     },
     "application/json": {"schema": DatasetRequest.model_json_schema()},
 }
@@ -39,21 +44,30 @@ async def upload(request: Request, database: DatabaseDep) -> Dataset:
     return await run_in_threadpool(datasets.add_dataset, database, name, table)
 
 
-def _from_json(body: bytes) -> tuple[str, Table]:
+@contextmanager
+def _validating_body() -> Iterator[None]:
     try:
-        given = DatasetRequest.model_validate_json(body)
+        yield
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         raise RequestValidationError([{**first, "loc": ("body", *first["loc"])}]) from None
+
+
+def _from_json(body: bytes) -> tuple[str, Table]:
+    with _validating_body():
+        given = DatasetRequest.model_validate_json(body)
     return given.name, table_of(given.columns)
 
 
 async def _from_form(request: Request) -> tuple[str, Table]:
     async with request.form(max_files=1) as form:
-        file = form.get("file")
-        if not isinstance(file, UploadFile):
+        fields = {name: value for name, value in form.items() if value != ""}
+        if not isinstance(file := fields.pop("file", None), UploadFile):
             raise InputError("file", "send a table as this multipart field, or columns as JSON")
-        return file.filename or "table", await run_in_threadpool(read_table, await file.read())
+        with _validating_body():
+            options = FileOptions.model_validate(fields).model_dump()
+        table = await run_in_threadpool(read_table, await file.read(), **options)
+        return file.filename or "table", table
 
 
 @router.get("")
