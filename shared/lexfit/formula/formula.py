@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from lexfit.arrays import Floats
 from lexfit.errors import InputError
 from lexfit.formula.evaluation import evaluate, evaluate_columns
+from lexfit.formula.exports import exported
+from lexfit.formula.exports.mathml import mathml_of
 from lexfit.formula.operators import OPERATORS
 from lexfit.formula.parsing import parse
 from lexfit.formula.text import text_of
@@ -83,6 +85,17 @@ class Formula:
         """Text for reading only: with its numbers rounded, it is no longer the predictor."""
         return text_of(self.tree, self.names, digits)
 
+    def export(self, to: str, target: str = "y") -> str:
+        """The formula at full precision, in one of `lexfit.formats.EXPORT_FORMATS`."""
+        return exported(to, self.tree, self.names, target)
+
+    def mathml(self, digits: int | None = 4, target: str | None = None) -> str:
+        """A `<math>` element for reading, which a page can hold unescaped whatever the names.
+
+        If rounding changed a number it opens with ≈, which follows the target if one is given.
+        """
+        return mathml_of(self.tree, self.names, digits, target)
+
     def sympy(self) -> Any:
         from lexfit.formula.symbolic import sympy_of  # SymPy takes half a second to import.
 
@@ -93,6 +106,10 @@ class Formula:
 
     def __repr__(self) -> str:
         return f"Formula({str(self)!r})"
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        return self.mathml()
 
     def _predict_by_name(self, given: Mapping[str, ArrayLike]) -> Floats:
         for name in self.used_names:

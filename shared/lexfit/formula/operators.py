@@ -22,6 +22,11 @@ class Operator:
     slopes: tuple[Callable[[float, float, float], float], ...]  # by each argument
     image: Callable[[Interval, Interval], Interval]
     sign: str = ""  # in Python's notation; a function is written by its name instead
+    # A function's spellings, where they do not follow from its name.
+    c: str = ""
+    excel: str = ""  # otherwise the name in capitals
+    sympy: str = ""
+    typeset: str = ""  # otherwise the ufunc's name, such as arcsin
 
     @property
     def arity(self) -> int:
@@ -105,6 +110,8 @@ _TABLE = (
         value=lambda a, b: log(a),
         slopes=(lambda a, b, v: 1 / a,),
         image=lambda a, b: between(math.log(a[0]), math.log(a[1])),
+        excel="LN",
+        typeset="ln",
     ),
     Operator(
         "sin",
@@ -161,6 +168,8 @@ _TABLE = (
         value=lambda a, b: abs(a),
         slopes=(lambda a, b, v: -1.0 if a < 0 else 1.0,),
         image=lambda a, b: images.magnitude(a),
+        c="fabs",
+        sympy="Abs",
     ),
 )
 
