@@ -1,24 +1,23 @@
 """A tree as a SymPy expression, built from objects: SymPy would execute text."""
 
-import math
 import operator
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from lexfit.formula.tree import CONSTANT, VARIABLE, Node, fold
+from lexfit.formula.exports.exact import LARGEST_EXACT, fraction_of, name_of, settled
+from lexfit.formula.operators import OPERATORS
+from lexfit.formula.tree import VARIABLE, Node, constant, fold
 
-_NOT_BY_NAME = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "pow": operator.pow,
-    "neg": operator.neg,
-    "abs": sympy.Abs,
+_SIGNS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "**": operator.pow,
 }
+_LARGEST_EXACT_POWER = 64
 
 
 def sympy_of(tree: Node, names: Sequence[str]) -> Any:
@@ -29,17 +28,39 @@ def sympy_of(tree: Node, names: Sequence[str]) -> Any:
             return sympy.Symbol(names[node.column])
         if node.is_number:
             return _number(node)
-        if node.op == "pow" and args[1].is_Rational and abs(args[1]) > 64:
-            args[1] = sympy.Float(args[1])  # SymPy would work out 9**9**9 digit by digit.
-        return (_NOT_BY_NAME.get(node.op) or getattr(sympy, node.op))(*args)
+        if node.op == "neg":
+            return -args[0]
+        args = [_within_floats(arg) for arg in args]
+        if node.op == "pow":
+            args = [_inexact(args[0], LARGEST_EXACT), _inexact(args[1], _LARGEST_EXACT_POWER)]
+        elif node.op == "exp" and args[0].has(sympy.log):  # exp(n*log(a)) becomes a**n.
+            args = [_inexact(args[0], _LARGEST_EXACT_POWER)]
+        rule = OPERATORS[node.op]
+        return (_SIGNS.get(rule.sign) or getattr(sympy, rule.sympy or rule.name))(*args)
 
-    return fold(tree, build)
+    return fold(settled(tree), build)
 
 
 def _number(node: Node) -> Any:
-    if abs(node.value) == math.pi:
-        return sympy.pi if node.value > 0 else -sympy.pi
-    fraction = Fraction(node.value).limit_denominator(12 if node.op == CONSTANT else 1)
-    if float(fraction) == node.value and abs(fraction) < 1e6:
+    if name := name_of(node):
+        return -getattr(sympy, name) if node.value < 0 else getattr(sympy, name)
+    if (fraction := fraction_of(node)) is not None:
         return sympy.Rational(fraction.numerator, fraction.denominator)
     return sympy.Float(repr(node.value), 17)
+
+
+def _within_floats(expression: Any) -> Any:
+    """Where inputs cancel, as in x - x + 9, numbers arise that `settled` could not see."""
+    if not expression.is_number:
+        return expression
+    try:
+        value = float(expression)
+    except TypeError:  # It is not real.
+        return sympy.nan
+    return expression if 1e-300 < abs(value) < LARGEST_EXACT else _number(constant(value))
+
+
+def _inexact(expression: Any, largest: int) -> Any:
+    """With floats for its long fractions, whose powers SymPy would work out digit by digit."""
+    long = [r for r in expression.atoms(sympy.Rational) if max(abs(r.p), r.q) > largest]
+    return expression.xreplace({r: sympy.Float(r, 17) for r in long})

@@ -7,7 +7,7 @@ from lexfit.formula.evaluation import evaluate_columns
 from lexfit.formula.tree import CONSTANT, VARIABLE, Node, constant, fold
 
 LARGEST_EXACT = 10**6  # as a numerator or a denominator
-LARGEST_EXACT_POWER = 64
+_MODEST = 10**4  # the bound on every value inside a constant part that stays exact
 _LARGEST_EXACT_SUBTREE = 9  # nodes, enough for sqrt(3/(4*pi))
 
 
@@ -24,7 +24,8 @@ def settled(tree: Node) -> Node:
         if not all(is_constant for _, is_constant in args):
             return node, False
         value = float(evaluate_columns(node, {}, 1)[0])
-        modest = 1 / LARGEST_EXACT < abs(value) < LARGEST_EXACT
+        values = [value, *(arg.value for arg in node.args if arg.is_number)]
+        modest = all(1 / _MODEST < abs(each) < _MODEST for each in values)
         return node if modest and node.size <= _LARGEST_EXACT_SUBTREE else constant(value), True
 
     return fold(tree, settle)[0]

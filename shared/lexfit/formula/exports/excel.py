@@ -17,18 +17,48 @@ _MOST_ARGUMENTS = 255
 _MOST_COLUMNS = 16384
 _DIGITS = 15  # It drops any further digits of a number that is typed or pasted.
 _LONGEST_STRING = 120  # of 255 UTF-16 units, of which a character may take two
+_LARGEST_EXPONENT = 709.782712893384  # for EXP
 
 
 def excel_of(tree: Node, names: Sequence[str], target: str) -> str:
     """The names go inside N("..."), which is 0, so that the whole export is one formula."""
     cells = {column: _cell(column) for column in columns_of(tree)}
-    expression = fold(tree, _write)[0]
+    (expression, _), _ = fold(tree, _write_past_infinity)
     if cells:  # Arithmetic would take an empty cell for 0.
         expression = f"IF({_count(list(cells.values()))}<{len(cells)},NA(),{expression})"
     _check_depth(expression)
     legend = [f"{cell} is '{visible(names[column])}'" for column, cell in cells.items()]
     note = "; ".join([f"Predicts '{visible(target)}'", *legend])
     return _within_length(f"={expression} + N({_string(note)})")
+
+
+def _write_past_infinity(node: Node, args: list[tuple[Piece, str]]) -> tuple[Piece, str]:
+    """A part, and a condition under which it is infinite if one is known.
+
+    A spreadsheet has no infinity, so the flat end of 1/(1 + exp(x)) would be an error, not 0.
+    """
+    pieces, conditions = [piece for piece, _ in args], [condition for _, condition in args]
+    piece = _write(node, pieces)
+    if node.op == "div" and conditions[1]:
+        zero = "0" if node.args[0].is_number else f"0*{held(pieces[0], Binding.ATOM)}"
+        return leaf(f"IF({conditions[1]},{zero},{piece[0]})"), ""
+    return piece, _infinite_when(node, pieces, conditions)
+
+
+def _infinite_when(node: Node, args: list[Piece], conditions: list[str]) -> str:
+    numbers = [arg.value if arg.is_number else 0 for arg in node.args]
+    match node.op:
+        case "exp":
+            return f"{args[0][0]}>{_LARGEST_EXPONENT}"
+        case "pow" if numbers[1] < 0:
+            return f"{args[0][0]}=0"
+        case "div" if numbers[0]:
+            return f"{args[1][0]}=0"
+        case "pow" if numbers[1] >= 1:
+            return conditions[0]
+        case "add" | "sub" | "mul" | "div" if any(numbers):
+            return conditions[0] or conditions[1]
+    return ""
 
 
 def _write(node: Node, args: list[Piece]) -> Piece:

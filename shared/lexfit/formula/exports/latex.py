@@ -31,7 +31,7 @@ _LATEX = Markup(
     subscript="{}_{{{}}}",
     power="{}^{{{}}}",
     fraction=r"\frac{{{}}}{{{}}}",
-    brackets=r"\left({}\right)",
+    brackets=r"\left({}\right)".format,
     shapes={
         "add": "{} + {}",
         "sub": "{} - {}",

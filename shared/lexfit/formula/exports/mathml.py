@@ -12,6 +12,12 @@ def _words(text: str) -> str:
     return "<mtext>" + html.escape(text).replace(" ", "&#160;") + "</mtext>"
 
 
+def _brackets(inside: str) -> str:
+    # Chromium pads a bracket that may stretch, whether or not it does.
+    opening = "<mo>" if "<mfrac>" in inside else '<mo stretchy="false">'
+    return f"<mrow>{opening}(</mo>{inside}{opening})</mo></mrow>"
+
+
 _MATHML = Markup(
     number="<mn>{}</mn>",
     letter="<mi>{}</mi>".format,
@@ -20,7 +26,7 @@ _MATHML = Markup(
     subscript="<msub>{}{}</msub>",
     power="<msup><mrow>{}</mrow><mrow>{}</mrow></msup>",
     fraction="<mfrac><mrow>{}</mrow><mrow>{}</mrow></mfrac>",
-    brackets="<mrow><mo>(</mo>{}<mo>)</mo></mrow>",
+    brackets=_brackets,
     shapes={
         "add": "{}<mo>+</mo>{}",
         "sub": "{}<mo>−</mo>{}",

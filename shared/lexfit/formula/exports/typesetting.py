@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lexfit.formula.exports.exact import fraction_of
 from lexfit.formula.operators import OPERATORS
 from lexfit.formula.text import Binding, number_text, visible
-from lexfit.formula.tree import VARIABLE, Node, fold, postfix
+from lexfit.formula.tree import VARIABLE, Node, constant, fold, postfix
 
 _GREEK_NAMES = """
     alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau upsilon
@@ -24,7 +25,7 @@ _WORDS = re.compile(r"[^\W\d]\w*( \w+)*")
 
 @dataclass(frozen=True)
 class Markup:
-    """Templates for `str.format`, each of which makes one element from its parts."""
+    """Functions, and templates for `str.format`, that each make markup from its parts."""
 
     number: str
     letter: Callable[[str], str]
@@ -33,7 +34,7 @@ class Markup:
     subscript: str
     power: str
     fraction: str
-    brackets: str
+    brackets: Callable[[str], str]
     shapes: dict[str, str]  # by operator, and for `times`, `beside` and `scientific`
 
 
@@ -55,14 +56,14 @@ class Typesetter:
         self._looks = Counter(map(_symbol, set(names)))
 
     def formula(self, tree: Node) -> str:
-        return fold(tree, self._box).markup
+        return fold(_with_fractions(tree), self._box).markup
 
     def name(self, name: str) -> str:
         return self._name(name).markup
 
     def rounds(self, tree: Node) -> bool:
         """Whether any number is shown as other than it is."""
-        values = (abs(node.value) for node in postfix(tree) if node.is_number)
+        values = (abs(node.value) for node in postfix(_with_fractions(tree)) if node.is_number)
         return any(value != math.pi and float(self._digits_of(value)) != value for value in values)
 
     def _box(self, node: Node, args: list[_Box]) -> _Box:
@@ -90,7 +91,7 @@ class Typesetter:
             case op, [a] if op in markup.shapes:  # a root or a magnitude
                 return _Box(markup.shapes[op].format(a.markup), Binding.POWER)
         operator = OPERATORS[node.op]
-        argument = markup.brackets.format(args[0].markup)
+        argument = markup.brackets(args[0].markup)
         call = markup.function(operator.typeset or operator.ufunc.__name__, argument)
         return _Box(call, Binding.POWER)
 
@@ -109,7 +110,7 @@ class Typesetter:
     def _held(self, box: _Box, least: Binding) -> _Box:
         if box.binding >= least and not box.signed:
             return box
-        return _Box(self._markup.brackets.format(box.markup))
+        return _Box(self._markup.brackets(box.markup))
 
     def _number(self, magnitude: float) -> _Box:
         markup = self._markup
@@ -139,6 +140,18 @@ class Typesetter:
         # Quotes keep a name such as 2 or a+b from being read as mathematics.
         plain = _WORDS.fullmatch(name) and name != "π"
         return _Box(markup.words(visible(name) if plain else f"“{visible(name)}”"), wordy=True)
+
+
+def _with_fractions(tree: Node) -> Node:
+    """The tree with 1/3 for 0.3333333333333333, which is the same float."""
+
+    def visit(node: Node, args: list[Node]) -> Node:
+        fraction = fraction_of(node) if node.is_number else None
+        if fraction and 100 % fraction.denominator:
+            return constant(fraction.numerator) / fraction.denominator
+        return Node(node.op, tuple(args)) if args else node
+
+    return fold(tree, visit)
 
 
 def _symbol(name: str) -> tuple[str, str] | None:
