@@ -6,17 +6,29 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from lexfit.client import Client, ServiceError
     from lexfit.errors import InputError
-    from lexfit.estimators import MGPRegressor
+    from lexfit.estimators import ITEARegressor, MGPRegressor, SymbolicRegressor, TIRRegressor
     from lexfit.formula.formula import Formula
 
-__all__ = ["Client", "Formula", "InputError", "MGPRegressor", "ServiceError"]
+__all__ = [
+    "Client",
+    "Formula",
+    "ITEARegressor",
+    "InputError",
+    "MGPRegressor",
+    "ServiceError",
+    "SymbolicRegressor",
+    "TIRRegressor",
+]
 
 _HOMES = {
     "Client": "lexfit.client",
     "Formula": "lexfit.formula.formula",
+    "ITEARegressor": "lexfit.estimators",
     "InputError": "lexfit.errors",
     "MGPRegressor": "lexfit.estimators",
     "ServiceError": "lexfit.client",
+    "SymbolicRegressor": "lexfit.estimators",
+    "TIRRegressor": "lexfit.estimators",
 }
 
 

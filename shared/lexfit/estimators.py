@@ -83,3 +83,21 @@ class MGPRegressor(_Regressor):
     """Minimalist Genetic Programming (Trujillo)."""
 
     method = "mgp"
+
+
+class TIRRegressor(_Regressor):
+    """Transformation-Interaction-Rational symbolic regression (de França)."""
+
+    method = "tir"
+
+
+class ITEARegressor(_Regressor):
+    """The Interaction-Transformation Evolutionary Algorithm (de França and Aldeia)."""
+
+    method = "itea"
+
+
+class SymbolicRegressor(_Regressor):
+    """The default search, which joins the other methods."""
+
+    method = "auto"
