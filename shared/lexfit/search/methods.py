@@ -26,6 +26,8 @@ class Registration:
 
 METHODS = {
     "mgp": Registration("lexfit.search.mgp.settings:MGPSettings", "lexfit.search.mgp.method:MGP"),
+    "tir": Registration("lexfit.search.tir.settings:TIRSettings", "lexfit.search.tir.method:TIR"),
+    "itea": Registration("lexfit.search.tir.settings:ITEASettings", "lexfit.search.tir.method:TIR"),
 }
 DEFAULT_METHOD = "mgp"
 

@@ -1,0 +1,232 @@
+"""TIR and ITEA as rounds. A unit is one child, and a round is a generation or a part of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from lexfit.arrays import Floats
+from lexfit.data import Data
+from lexfit.search.protocol import Findings, Method, MethodState, Plan, Point
+from lexfit.search.streams import new_stream
+from lexfit.search.tir.breeding import breed
+from lexfit.search.tir.choice import costs_of
+from lexfit.search.tir.finishing import findings_of
+from lexfit.search.tir.genome import HEAD, LENGTH, TERMS
+from lexfit.search.tir.population import Population
+from lexfit.search.tir.settings import InteractionSettings, ITEASettings, TIRSettings
+from lexfit.search.tir.space import Space
+
+DEFAULT_WORK = 400_000
+HALVINGS = (25, 50, 100)  # the generations after which half of the exponent ranges drop out
+SHRINKING = 20  # An exact fit ends the search once this many generations find no smaller one.
+LONGEST_ROUND = 0.15  # estimated seconds
+LONGEST_HISTORY = 1024
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """The population that evolves under one range of exponents, best first."""
+
+    exponent_range: int
+    population: Population
+
+
+@dataclass(frozen=True, kw_only=True)
+class State(MethodState):
+    lineages: tuple[Lineage, ...]
+    turn: int = 0  # the lineage that is breeding
+    brood: Population  # its children so far
+    generation: int = 0  # The first, number 0, is drawn at random.
+    front: Population  # of all individuals so far, smallest first
+    improved: int = 0  # the last generation to change the front's most accurate member
+    history: Floats  # rows of generation, median error and mean size
+
+
+@dataclass(frozen=True)
+class Children:
+    population: Population
+    evaluated: int  # A child that is identical to its parent is not.
+
+
+class TIR(Method[InteractionSettings, State, Children]):
+    """Given the settings of ITEA it is that search, whose models are a special case."""
+
+    state_type = State
+    result_type = Children
+
+    def __init__(self, data: Data, settings: InteractionSettings, seed: int) -> None:
+        super().__init__(data, settings, seed)
+        self.space = Space(data, settings, seed)
+        self._fitter = self.space.fitter  # made now, so that threads share it
+        self._printed_sizes: dict[bytes, int] = {}
+
+    @property
+    def default_work(self) -> int:
+        if self.settings.generations is None:
+            return DEFAULT_WORK
+        lineages, broods = len(self.settings.exponent_ranges), self.settings.generations + 1
+        total, start = 0, 0
+        for stop in (*(min(halving + 1, broods) for halving in HALVINGS), broods):
+            total, start, lineages = total + lineages * (stop - start), stop, _half(lineages)
+        return total * self.settings.population_size
+
+    @classmethod
+    def compile(cls) -> None:
+        _exercise_kernels()
+
+    def start(self) -> State:
+        constant = np.zeros((1, HEAD), np.int32)
+        constant[0, LENGTH] = HEAD
+        front = self._fitter.scored(constant)
+        ranges = range(len(self.settings.exponent_ranges))
+        return State(
+            lineages=tuple(Lineage(i, Population.empty()) for i in ranges),
+            brood=Population.empty(),
+            front=replace(front, errors=np.nan_to_num(front.errors)),  # never empty
+            history=np.zeros((0, 3)),
+        )
+
+    def plan(self, state: State) -> Plan:
+        if self._is_over(state):
+            return Plan(0)
+        each = self._seconds_each(state)
+        units = min(self.settings.population_size - len(state.brood), LONGEST_ROUND // each or 1)
+        return Plan(int(units), units * each, "evolution")
+
+    def run(self, state: State, units: range) -> Children:
+        lineage = state.lineages[state.turn]
+        parents, rules = lineage.population, self.space.rules[lineage.exponent_range]
+        longest = HEAD + rules.most_terms * (1 + rules.most_factors)
+        if len(parents):  # A child is at most two parents and a term.
+            longest = min(longest, 2 * parents.genomes.shape[1] + 1 + rules.most_factors)
+        genomes, twins = np.zeros((len(units), longest), np.int32), np.empty(len(units), np.int64)
+        key = self.seed, self._brood_number(state), len(state.brood) + units.start
+        breed(parents.genomes, rules, key, new_stream(), genomes, twins)
+
+        new = twins < 0
+        scored = self._fitter.scored(genomes[new])
+        twins[new] = len(parents) + np.arange(len(scored))
+        return Children(Population.joined([parents, scored]).take(twins), len(scored))
+
+    def merge(self, state: State, results: Sequence[Children]) -> State:
+        born = Population.joined([result.population for result in results])
+        front = Population.joined([state.front, born]).front()
+        ends = [(each.errors[-1], each.sizes[-1]) for each in (front, state.front)]
+        state = replace(
+            state,
+            work=state.work + max(1, sum(result.evaluated for result in results)),
+            points=(),
+            brood=Population.joined([state.brood, born]),
+            front=front,
+            improved=state.improved if ends[0] == ends[-1] else state.generation,
+        )
+        if len(state.brood) == self.settings.population_size:
+            state = self._end_turn(state)
+        return self._end_generation(state) if state.turn == len(state.lineages) else state
+
+    def findings(self, state: State, *, final: bool) -> Findings:
+        generations, errors, sizes = state.history.T
+        series = {
+            "generation": generations.tolist(),
+            "median_rmse": (np.sqrt(errors) * self._fitter.problem.spread).tolist(),
+            "mean_size": sizes.tolist(),
+        }
+        ranges = [self.settings.exponent_ranges[each.exponent_range] for each in state.lineages]
+        traits: dict[str, str | int | float] = {
+            "generations": max(0, state.generation - 1),
+            "rows_searched": self.space.sample.rows,
+            "exponent_ranges": ", ".join(f"{low} to {high}" for low, high in ranges),
+            "size_penalty": self.space.penalty,
+        }
+        return replace(findings_of(state.front, self.space, final), series=series, traits=traits)
+
+    def _is_over(self, state: State) -> bool:
+        front, last = state.front, self.settings.generations
+        if not len(self.space.inputs) or (last is not None and state.generation > last):
+            return True
+        exact = self.space.is_exact(front.errors[-1])
+        constant = exact and front.genomes[-1, TERMS] == 0
+        return bool(constant or (exact and state.generation > state.improved + SHRINKING))
+
+    def _seconds_each(self, state: State) -> float:
+        """A child's cost. At first all its terms are new; later the cache holds all but one."""
+        genomes, rules = state.lineages[state.turn].population.genomes, self.space.rules[0]
+        if len(genomes):
+            terms = float(genomes[:, TERMS].mean())
+            factors = (float(genomes[:, LENGTH].mean()) - HEAD) / max(terms, 1.0)
+        else:
+            terms = 0.7 * rules.first_terms
+            factors = 2 if rules.sparse or rules.mutation_only else rules.most_factors / 2
+        new_terms = max(1.0, terms / (1 + state.generation / 4))
+        each_row = new_terms * (2 + 0.6 * factors + 0.1 * terms)
+        return 1e-9 * (3000 + 15 * terms**2 + self.space.sample.rows * each_row)
+
+    def _brood_number(self, state: State) -> int:
+        ranges = len(self.settings.exponent_ranges)
+        return state.generation * ranges + state.lineages[state.turn].exponent_range
+
+    def _end_turn(self, state: State) -> State:
+        lineages, tir, penalty = list(state.lineages), self.space.tir, self.space.penalty
+        parents, count = lineages[state.turn].population, len(state.brood)
+        if self.space.is_exact(state.front.errors[-1]):  # What is left is to shorten it.
+            survivors = state.front.take(np.full(count, len(state.front) - 1))
+        elif tir and tir.selection == "generational":
+            survivors = state.brood.by_fitness(penalty)
+        elif tir:
+            survivors = Population.joined([parents, state.brood]).by_nsga2(count)
+        else:
+            pool = Population.joined([parents, state.brood])
+            survivors = pool.by_tournaments(count, penalty, self.seed, self._brood_number(state))
+        lineages[state.turn] = replace(lineages[state.turn], population=survivors)
+        turn = state.turn + 1
+        return replace(state, lineages=tuple(lineages), turn=turn, brood=Population.empty())
+
+    def _end_generation(self, state: State) -> State:
+        penalty = self.space.penalty
+        lineages = sorted(state.lineages, key=lambda each: each.population.fitness(penalty).min())
+        if state.generation in HALVINGS:
+            del lineages[_half(len(lineages)) :]
+        return replace(
+            state,
+            lineages=tuple(lineages),
+            turn=0,
+            generation=state.generation + 1,
+            points=(self._point(state),),
+            history=_extended(state.history, state.generation, lineages[0].population),
+        )
+
+    def _point(self, state: State) -> Point:
+        best = int(np.argmin(costs_of(state.front, self.space)))
+        genome = state.front.take(np.array([best])).genomes
+        if (key := genome.tobytes()) not in self._printed_sizes:
+            (model,) = self._fitter.models(genome)
+            self._printed_sizes = {key: model.tree.size if model else 1}
+        rmse = float(np.sqrt(state.front.errors[best])) * self._fitter.problem.spread
+        return Point("evolution", state.work, rmse, self._printed_sizes[key])
+
+
+def _half(count: int) -> int:
+    return (count + 1) // 2
+
+
+def _extended(history: Floats, generation: int, population: Population) -> Floats:
+    """Add a generation. A long run keeps every second one, then every fourth, and so on."""
+    stride = 1 << (generation // LONGEST_HISTORY).bit_length()
+    errors = population.errors[population.errors < np.inf]
+    if generation % stride or not len(errors):
+        return history
+    row = generation, np.median(errors), population.sizes.mean()
+    return np.vstack([history[history[:, 0] % stride == 0], row])
+
+
+@cache
+def _exercise_kernels() -> None:
+    x = np.linspace(1.0, 2.0, 12)
+    data = Data.of(x[:, None], np.cos(7 * x))
+    for settings in (TIRSettings(population_size=8), ITEASettings(population_size=8)):
+        method = TIR(data, settings, 0)
+        state = method.start()
+        state = method.merge(state, [method.run(state, range(8))])
+        method.findings(state, final=True)
