@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from lexfit.formats import ExportFormat
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
 from lexfit_cli.terminal import explaining_errors
 
@@ -20,6 +21,17 @@ app = typer.Typer(
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _LOCAL_WORKERS = min(_CORES, 8)
 
+_Decimal = Annotated[
+    Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")
+]
+_Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
+]
+_ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="What fit --save wrote.")]
+_Pick = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="Use this formula of the front instead.")
+]
+
 
 @app.command()
 def fit(
@@ -32,12 +44,22 @@ def fit(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Leave this out. Repeatable.")
     ] = None,
-    decimal: Annotated[
-        Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")
+    weights: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The rows' weights.")
     ] = None,
-    sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
+    error_bars: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The target's standard deviations.")
     ] = None,
+    holdout: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="Rows kept from the search. By default 0.2 or none."),
+    ] = None,
+    formulas: Annotated[
+        list[str] | None,
+        typer.Option("--formula", metavar="TEXT", help="Fit this too: 'a + b*x**c'. Repeatable."),
+    ] = None,
+    decimal: _Decimal = None,
+    sheet: _Sheet = None,
     method: Annotated[
         str, typer.Option(metavar="|".join(METHODS), help="The search.")
     ] = DEFAULT_METHOD,
@@ -58,6 +80,10 @@ def fit(
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Run the job on this service.")
     ] = None,
+    pick: _Pick = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="MODEL.json", help="Write the model file.")
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the job as the API returns it.")
     ] = False,
@@ -74,6 +100,10 @@ def fit(
             target=target,
             inputs=inputs,
             exclude=exclude or [],
+            weights=weights,
+            error_bars=error_bars,
+            holdout=holdout,
+            formulas=formulas or [],
             method=method,
             seed=seed,
             max_time=max_time,
@@ -81,7 +111,47 @@ def fit(
             settings=fitting.parse_settings(settings or []),
         )
         reading = FileOptions(decimal=decimal, sheet=sheet)
-        raise typer.Exit(fitting.fit(file, reading, options, workers, server, as_json=as_json))
+        wish = fitting.Wish(pick, save, as_json)
+        raise typer.Exit(fitting.fit(file, reading, options, workers, server, wish))
+
+
+@app.command()
+def predict(
+    model: _ModelFile,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The rows to predict.")],
+    interval: Annotated[
+        float | None, typer.Option(metavar="P", help="Add prediction intervals, such as 0.95.")
+    ] = None,
+    pick: _Pick = None,
+    decimal: _Decimal = None,
+    sheet: _Sheet = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print what the API returns, and not CSV.")
+    ] = False,
+) -> None:
+    """Predict each row of a table.
+
+    Columns are matched by name.
+    """
+    with explaining_errors():
+        from lexfit.schemas import FileOptions
+        from lexfit_cli import using
+
+        reading = FileOptions(decimal=decimal, sheet=sheet)
+        using.predict(model, file, reading, pick, interval, as_json=as_json)
+
+
+@app.command()
+def export(
+    model: _ModelFile,
+    to: Annotated[Literal[ExportFormat, "json"], typer.Option(help="The language.")] = "text",
+    pick: _Pick = None,
+) -> None:
+    """Print a model's formula in another language."""
+    with explaining_errors():
+        from lexfit_cli import using
+
+        using.export(model, to, pick)
 
 
 @app.command()

@@ -3,11 +3,31 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from math import floor, log10
 
-from lexfit.schemas import Dataset, Job, JobState, Model
+from lexfit.schemas import Behaviour, Dataset, Job, JobState, Model, Scored
 from lexfit_cli.terminal import printable, say
 
 FRONT_WIDTH = 70  # characters of each formula in the table of the front
+_TRENDS = {
+    "rises": "rises",
+    "falls": "falls",
+    "both": "rises in places and falls in others",
+    "unproven": "has no proven direction",
+}
+
+
+@dataclass
+class Outcome:
+    """A job that has ended. The last three are of the model to show, if it has any."""
+
+    dataset: Dataset
+    job: Job
+    front: list[Model]
+    chosen: Model | None = None
+    behaviour: Behaviour | None = None
+    model_file: str | None = None
 
 
 @contextmanager
@@ -35,34 +55,88 @@ def progress_bar() -> Iterator[Callable[[Job], None]]:
         yield show
 
 
-def print_outcome(dataset: Dataset, job: Job, front: list[Model]) -> None:
-    if best := job.best:
-        say(f"{job.target} = {best.formula}")
+def print_outcome(outcome: Outcome) -> None:
+    job, model = outcome.job, outcome.chosen
+    if model:
+        say(f"{job.target} = {model.formula}")
         say()
-        scores = f"RMSE {_number(best.rmse)}   MAE {_number(best.mae)}   R² {_number(best.r2, 7)}"
-        say(f"{scores}   size {best.size}")
-        say(job.reason or "")
+        _print_scores(model)
+        say((job.reason or "") if model.recommended else "It was picked, and is not recommended.")
+        _print_constants(model)
     else:
         say("No formula was found before the job ended.")
-    if len(front) > 1:
-        say()
-        _print_front(front)
+    if outcome.behaviour and outcome.behaviour.inputs:
+        _print_behaviour(outcome.behaviour)
+    if outcome.front:
+        _print_front(outcome.front, job)
+    for other in outcome.front:
+        if other.typed and other != model:
+            say()
+            say(f"Formula {other.position} was typed as {other.typed}")
+            _print_scores(other)
+            _print_constants(other)
     say()
-    for note in [*dataset.notes, *job.notes]:
+    for note in [*outcome.dataset.notes, *job.notes]:
         say(note)
     ended = "Stopped early" if job.state is JobState.CANCELLED else job.state.capitalize()
     done = f"{job.progress.seconds:.2f} s of search and {job.progress.work} work"
     say(f"{ended} after {done} ({job.method}, seed {job.seed}). Job {job.id}")
 
 
-def _print_front(front: list[Model]) -> None:
-    say(f"  {'size':>4}  {'RMSE':>10}  {'R²':>10}  formula, rounded for reading")
-    for model in front:
-        mark, text = "*" if model.recommended else " ", model.rounded
+def _print_scores(model: Model) -> None:
+    line = f"RMSE {_number(model.rmse)}   MAE {_number(model.mae)}   R² {_number(model.r2, 7)}"
+    if model.holdout_rmse is not None:
+        line += f"   holdout R² {_number(model.holdout_r2, 7)}"
+    if model.reduced_chi_square is not None:
+        line += f"   reduced χ² {_number(model.reduced_chi_square)}"
+    say(f"{line}   size {model.size}")
+
+
+def _print_constants(model: Model) -> None:
+    if model.constants:
+        say()
+        say("Constants from left to right, rounded, with standard errors:")
+    for constant in model.constants:
+        say(f"  {constant.name} = {_measured(constant.value, constant.standard_error)}")
+
+
+def _measured(value: float, error: float | None) -> str:
+    """A value to the second digit of its error."""
+    if error is None:
+        return f"{value:.6g}, which the data do not fix"
+    digits = 2 + floor(log10(abs(value))) - floor(log10(error)) if value and error else 6
+    return f"{value:.{min(max(digits, 2), 15)}g} ± {error:.2g}"
+
+
+def _print_behaviour(behaviour: Behaviour) -> None:
+    say()
+    if not behaviour.defined:
+        say("It may be undefined between the table's rows.")
+    for one in behaviour.inputs:
+        line = f"As {one.name} goes from {one.range[0]:.4g} to {one.range[1]:.4g}, it "
+        line += _TRENDS[one.trend]
+        if one.domain:
+            ends = zip(("above", "below"), one.domain, strict=True)
+            limits = [f"{side} {end:.4g}" for side, end in ends if end is not None]
+            line += f". It is defined {' and '.join(limits) or 'far beyond both ends'}"
+        say(f"{line}.")
+
+
+def _print_front(front: list[Model], job: Job) -> None:
+    def row(number: str, scored: Scored, text: str) -> None:
+        held = f"  {_number(scored.holdout_rmse):>12}" if job.holdout_rows else ""
+        scores = f"{_number(scored.rmse):>10}{held}  {_number(scored.r2, 6):>10}"
         text = text if len(text) <= FRONT_WIDTH else f"{text[: FRONT_WIDTH - 3]}..."
-        say(
-            f"{mark} {model.size:>4}  {_number(model.rmse):>10}  {_number(model.r2, 6):>10}  {text}"
-        )
+        say(f"{number:>4}  {scored.size:>4}  {scores}  {text}")
+
+    say()
+    held = "  holdout RMSE" if job.holdout_rows else ""
+    say(f"pick  size  {'RMSE':>10}{held}  {'R²':>10}  formula, rounded for reading")
+    for model in front:
+        text = f"(typed) {model.rounded}" if model.typed else model.rounded
+        row(f"{'*' * model.recommended} {model.position}", model, text)
+    if job.baseline:
+        row("", job.baseline, "(the linear baseline, on every input)")
 
 
 def _number(value: float | None, digits: int = 4) -> str:

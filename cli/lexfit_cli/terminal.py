@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 import typer
@@ -29,6 +30,20 @@ def say(line: str = "", stream: TextIO | None = None) -> None:
 
 def warn(line: str) -> None:
     say(line, sys.stderr)
+
+
+def unreadable(file: Path, error: OSError, field: str = "file") -> InputError:
+    return InputError(field, f"cannot read {file}: {error.strerror}")
+
+
+def read_file(file: Path, most: int | None = None, field: str = "file") -> bytes:
+    try:
+        if most is not None and (size := file.stat().st_size) > most:
+            cause = f"it has {size:,} bytes, and the limit is {most:,} (LEXFIT_MAX_UPLOAD_MB)"
+            raise InputError(field, cause)
+        return file.read_bytes()
+    except OSError as error:
+        raise unreadable(file, error, field) from None
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Submitting, reading and cancelling jobs."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from importlib.metadata import version
 from uuid import UUID
 
@@ -8,6 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import selectinload
 
 from lexfit import schemas, tables
+from lexfit.evidence.typed import typed_tree
+from lexfit.predictor import saved_inputs
 from lexfit.schemas import JobState
 from lexfit.search.spec import Spec
 from lexfit_services.datasets import add_dataset, load_table
@@ -18,11 +20,12 @@ from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Job
 
 VERSION = version("lexfit")
+_SELECTING = {"target", "inputs", "exclude", "weights", "error_bars"}
 
 
 def submit_job(service: Service, request: schemas.JobRequest) -> schemas.Job:
     """Queue a job on a stored data set. Nothing is written unless all of the request is valid."""
-    job = _checked(request, load_table(service.database, request.dataset_id))
+    job = checked_job(request, load_table(service.database, request.dataset_id))
     return _queue(service, job, request.dataset_id)
 
 
@@ -30,20 +33,26 @@ def submit_table(
     service: Service, name: str, table: tables.Table, options: schemas.JobOptions
 ) -> schemas.Job:
     """Store a table and queue a job on it, or do neither if the options are not valid."""
-    job = _checked(options, table)
+    job = checked_job(options, table)
     return _queue(service, job, add_dataset(service.database, name, table).id)
 
 
-def _checked(options: schemas.JobOptions, table: tables.Table) -> Job:
-    budget = options.model_dump(include={"seed", "max_time", "max_work"})
-    spec = Spec.checked(options.method, settings=options.settings, **budget)
-    wanted = options.model_dump(include={"target", "inputs", "exclude"})
+def checked_job(options: schemas.JobOptions, table: tables.Table) -> Job:
+    """The job that these options ask for, not yet stored."""
+    spec = Spec.checked(**options.model_dump(include={field.name for field in fields(Spec)}))
+    wanted = options.model_dump(include=_SELECTING)
     selection = tables.select(table, **wanted)
+    data = selection.data
+    for text in spec.formulas:
+        typed_tree(text, data.names, list(table.by_name))
+    withheld, note = spec.withheld(data.rows)
+    inputs = saved_inputs(selection.inputs, data.box.tolist())
     return Job(
         target=selection.target,
         selection=wanted,
-        inputs=[asdict(one) for one in selection.inputs],
-        notes=list(selection.notes),
+        inputs=[one.model_dump() for one in inputs],
+        notes=[*selection.notes, note],
+        holdout_rows=withheld,
         version=VERSION,
         **asdict(spec),
     )

@@ -1,13 +1,15 @@
 """A search's report, as the rows that store it."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 from uuid import UUID, uuid5
 
 from sqlalchemy import delete, insert
 from sqlalchemy.orm import Session
 
+from lexfit import model_file
+from lexfit.evidence.model import Model as Found
 from lexfit.search import report as found
 from lexfit_services.storage.columns import finite
 from lexfit_services.storage.rows import ArchiveMember, Job, Model, Series, Trait
@@ -20,6 +22,7 @@ class ReportRows:
     """Made before the transaction that writes it, as printing formulas takes a while."""
 
     reason: str
+    baseline: Values
     tables: dict[Any, list[Values]]
 
     @classmethod
@@ -31,7 +34,7 @@ class ReportRows:
             Series: _numbered([{"name": n, "points": [*map(finite, v)]} for n, v in curves]),
             Trait: [_trait(name, value) for name, value in report.traits.items()],
         }
-        return cls(report.reason, tables)
+        return cls(report.reason, model_file.scored(report.baseline).model_dump(), tables)
 
     def replace(self, session: Session, job: Job) -> None:
         """Take the place of the job's last report."""
@@ -40,23 +43,17 @@ class ReportRows:
                 session.execute(delete(table).where(table.job_id == job.id))
             if rows:
                 session.execute(insert(table.__table__), [row | {"job_id": job.id} for row in rows])
-        job.reason = self.reason
+        job.reason, job.baseline = self.reason, self.baseline
 
 
 def _numbered(rows: list[Values]) -> list[Values]:
     return [row | {"position": position} for position, row in enumerate(rows)]
 
 
-def _model(job_id: UUID, model: found.Model) -> Values:
-    tokens = model.formula.to_tokens()
-    return asdict(model.scores) | {
-        "id": uuid5(job_id, json.dumps(tokens)),  # It stays the same from report to report.
-        "formula": str(model.formula),
-        "rounded": model.formula.rounded(),
-        "tokens": tokens,
-        "size": model.size,
-        "recommended": model.recommended,
-    }
+def _model(job_id: UUID, model: Found) -> Values:
+    values = model_file.saved(model).model_dump()
+    # The id stays the same from report to report.
+    return values | {"id": uuid5(job_id, json.dumps(values["tokens"]))}
 
 
 def _member(member: found.ArchiveMember) -> Values:

@@ -3,17 +3,16 @@
 from typing import Any, TypeVar
 from uuid import UUID
 
-import msgspec
-import numpy as np
 from pydantic import BaseModel
 from sqlalchemy import select
 
 from lexfit import schemas, tables
 from lexfit.errors import InputError
-from lexfit.formula.formula import Formula
+from lexfit.model_file import SavedInput, SavedModel
+from lexfit.predictor import Predictor
 from lexfit_services.datasets import load_table
+from lexfit_services.errors import NotFound
 from lexfit_services.queries import PAGE_SIZE, find, page
-from lexfit_services.storage.columns import finite
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import ArchiveMember, Job, Metric, Model, Series
 
@@ -47,20 +46,26 @@ def get_model(database: Database, model_id: UUID) -> schemas.Model:
         return schemas.Model.model_validate(find(session, Model, model_id))
 
 
+def load_predictor(database: Database, model_id: UUID) -> Predictor:
+    """A model, with the rest of its job's front beside it."""
+    job_id = select(Model.job_id).where(Model.id == model_id).scalar_subquery()
+    with database.read() as session:
+        # One statement, as a running job may replace its front between two.
+        query = select(Model).where(Model.job_id == job_id).order_by(Model.position)
+        if not (front := session.scalars(query).all()):
+            raise NotFound("model", model_id)
+        job = find(session, Job, front[0].job_id)
+    inputs = [SavedInput.model_validate(one) for one in job.inputs]
+    predictor = Predictor.restored(job.target, inputs, [*map(SavedModel.model_validate, front)])
+    return predictor.pick([model.id for model in front].index(model_id))
+
+
 def predict(
     database: Database, model_id: UUID, request: schemas.PredictionRequest
 ) -> schemas.Prediction:
     """Evaluate a model. Only the columns that its formula uses are needed."""
-    with database.read() as session:
-        model = find(session, Model, model_id)
-        inputs = msgspec.convert(find(session, Job, model.job_id).inputs, list[tables.Input])
-    formula = Formula.from_tokens(model.tokens, tuple(one.name for one in inputs))
-    table = _table_of(database, request)
-    used = tables.input_columns(table, [one for one in inputs if one.name in formula.used_names])
-    # A formula that is a constant uses no column, and still needs the number of rows.
-    values = formula.predict(used or np.zeros((table.rows, len(inputs))))
-    predictions = [finite(value) for value in values.tolist()]
-    return schemas.Prediction(predictions=predictions, undefined=predictions.count(None))
+    predictor = load_predictor(database, model_id)
+    return predictor.predict(_table_of(database, request), request.interval).as_schema()
 
 
 def _table_of(database: Database, request: schemas.PredictionRequest) -> tables.Table:

@@ -1,5 +1,6 @@
 """The service's settings, read from LEXFIT_* environment variables."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +9,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from lexfit.errors import InputError
+from lexfit.tables import Limits
 
 
 class Settings(BaseSettings):
@@ -17,12 +19,20 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None
     api_key: SecretStr | None = None
-    max_upload_mb: float = Field(1000, gt=0, le=10**6)
+    max_upload_mb: float = Field(600, gt=0, le=10**6)
     lease_seconds: float = Field(15, ge=1, le=3600)
 
     @property
     def max_upload_bytes(self) -> int:
         return int(self.max_upload_mb * 10**6)
+
+    @property
+    def limits(self) -> Limits:
+        """The reader's limits. Those on a table's shape rise with the one on its bytes."""
+        usual = asdict(Limits())
+        scale = max(1.0, self.max_upload_bytes / usual["size"])
+        scaled = {name: int(most * scale) for name, most in usual.items()}
+        return Limits(**scaled | {"size": self.max_upload_bytes})
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from lexfit.errors import InputError
     from lexfit.estimators import ITEARegressor, MGPRegressor, SymbolicRegressor, TIRRegressor
     from lexfit.formula.formula import Formula
+    from lexfit.predictor import Predictor
 
 __all__ = [
     "Client",
@@ -15,6 +16,7 @@ __all__ = [
     "ITEARegressor",
     "InputError",
     "MGPRegressor",
+    "Predictor",
     "ServiceError",
     "SymbolicRegressor",
     "TIRRegressor",
@@ -26,6 +28,7 @@ _HOMES = {
     "ITEARegressor": "lexfit.estimators",
     "InputError": "lexfit.errors",
     "MGPRegressor": "lexfit.estimators",
+    "Predictor": "lexfit.predictor",
     "ServiceError": "lexfit.client",
     "SymbolicRegressor": "lexfit.estimators",
     "TIRRegressor": "lexfit.estimators",

@@ -134,9 +134,20 @@ class Client:
     def model(self, model_id: Id) -> schemas.Model:
         return self._call(schemas.Model, "GET", "models", model_id)
 
-    def predict(self, model_id: Id, rows: Id | Mapping[str, Sequence[Any]]) -> schemas.Prediction:
+    def behaviour(self, model_id: Id) -> schemas.Behaviour:
+        """Where a model is defined, and whether it rises or falls with each input."""
+        return self._call(schemas.Behaviour, "GET", "models", model_id, "behaviour")
+
+    def export(self, model_id: Id, to: str = "json") -> str:
+        """A model in one of `lexfit.formats.EXPORT_FORMATS`, or as a model file."""
+        return self._send("GET", "models", model_id, "export", params={"to": to}).text
+
+    def predict(
+        self, model_id: Id, rows: Id | Mapping[str, Sequence[Any]], interval: float | None = None
+    ) -> schemas.Prediction:
         """Predict a data frame or mapping of columns, or the stored data set with this id."""
-        body = {"dataset_id": str(rows)} if isinstance(rows, Id) else {"columns": _plain(rows)}
+        given = {"dataset_id": str(rows)} if isinstance(rows, Id) else {"columns": _plain(rows)}
+        body = {**given, "interval": interval}
         return self._call(schemas.Prediction, "POST", "models", model_id, "predict", body=body)
 
     def _pages(
@@ -150,26 +161,32 @@ class Client:
                 return
             query["after"] = str(page.next)
 
-    def _call(
-        self, schema: type[SchemaT], verb: str, *path: Id, body: object = None, **request: Any
-    ) -> SchemaT:
+    def _call(self, schema: type[SchemaT], verb: str, *path: Id, **request: Any) -> SchemaT:
+        return self._read(schema, self._send(verb, *path, **request))
+
+    def _send(self, verb: str, *path: Id, body: object = None, **request: Any) -> httpx.Response:
+        """A response that is a success. Any other is raised."""
         if body is not None:  # Not httpx's encoder: the service explains what is wrong with a NaN.
             request["content"] = json.dumps(body, default=_json_value)
             request["headers"] = {"Content-Type": "application/json"}
         where = "/".join(quote(str(part), safe="") for part in path)
         try:
             response = self._http.request(verb, where, **request)
-            if response.is_success:
-                return schema.model_validate_json(response.content)
-            error = schemas.Error.model_validate_json(response.content)
         except httpx.TransportError as fault:
             raise ServiceError(f"cannot reach {self.url}: {fault}") from fault
-        except ValidationError as fault:
-            status = f"{response.status_code} {response.reason_phrase}"
-            raise ServiceError(f"{self.url} answered {status}, but not as Lexfit does") from fault
+        if response.is_success:
+            return response
+        error = self._read(schemas.Error, response)
         if response.status_code in _BAD_INPUT:
             raise InputError(error.field, error.cause)
         raise ServiceError(f"{error.field}: {error.cause}")
+
+    def _read(self, schema: type[SchemaT], response: httpx.Response) -> SchemaT:
+        try:
+            return schema.model_validate_json(response.content)
+        except ValidationError as fault:
+            status = f"{response.status_code} {response.reason_phrase}"
+            raise ServiceError(f"{self.url} answered {status}, but not as Lexfit does") from fault
 
 
 def _plain(columns: Any) -> dict[str, list[Any]]:

@@ -17,6 +17,8 @@ class Data:
     y: Floats  # (rows,)
     names: tuple[str, ...]  # one for each input
     weights: Floats | None = None  # (rows,), positive: what each squared residual counts for
+    has_error_bars: bool = False  # whether the weights are 1/σ², and not just in proportion
+    stated_box: Floats | None = None  # where formulas must hold, if beyond these rows
 
     @classmethod
     def of(
@@ -41,6 +43,8 @@ class Data:
     @cached_property
     def box(self) -> Floats:
         """The range of each input, shaped (inputs, 2)."""
+        if self.stated_box is not None:
+            return self.stated_box
         return np.stack([self.columns.min(axis=1), self.columns.max(axis=1)], axis=1)
 
     @cached_property
@@ -48,7 +52,7 @@ class Data:
         """What multiplies each residual. The mean of its squares is 1."""
         if self.weights is None:
             return np.ones(self.rows)
-        relative = self.weights / self.weights.max()
+        relative: Floats = self.weights / self.weights.max()
         return np.sqrt(relative / relative.mean())
 
     @cached_property
@@ -72,10 +76,10 @@ class Data:
             return largest * float(np.sqrt(np.mean(residual * residual)))
 
     def take(self, rows: Ints) -> Self:
-        """These rows, in this order."""
+        """These rows, in this order, with a box of their own."""
         weights = None if self.weights is None else self.weights[rows]
         columns = self.columns.take(rows, axis=1)
-        return replace(self, columns=columns, y=self.y[rows], weights=weights)
+        return replace(self, columns=columns, y=self.y[rows], weights=weights, stated_box=None)
 
     def sample(self, most: int, seed: int) -> Self:
         """At most this many rows, shuffled."""

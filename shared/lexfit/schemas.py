@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictFloat, StrictInt
 
+from lexfit.evidence.verdicts import Behaviour as Behaviour
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
 
 ItemT = TypeVar("ItemT")
@@ -86,6 +87,20 @@ class JobOptions(_Request):
         default=None, description="The columns that it may use. By default, all the others."
     )
     exclude: list[str] = Field(default=[], description="Columns that it may not use.")
+    weights: str | None = Field(default=None, description="A column of row weights.")
+    error_bars: str | None = Field(
+        default=None, description="A column of the target's standard deviations."
+    )
+    holdout: float | None = Field(
+        default=None,
+        description="The share of rows that is kept from the search, to score it. By default a "
+        "fifth, but none from a small table, under a paper's preset or with a typed formula.",
+    )
+    formulas: list[str] = Field(
+        default=[],
+        description="Formulas to fit and set on the front, such as `a + b*x**c`. "
+        "With `max_work` 0, there is no search beside them.",
+    )
     method: str = Field(DEFAULT_METHOD, json_schema_extra={"enum": [*METHODS]})
     seed: int = 0
     max_time: float | None = Field(
@@ -124,21 +139,42 @@ class JobProgress(_Response):
     seconds: float = Field(description="Of search: not queueing, compiling or downtime.")
 
 
-class Model(_Response):
-    """A formula on a job's front of accuracy against size."""
+class Scored(_Response):
+    """Weighted errors on all rows, and on the withheld ones from before the refit with them."""
 
-    id: UUID
-    job_id: UUID
-    formula: str = Field(
-        description="The predictor itself, in Python's notation and at full precision."
-    )
-    rounded: str = Field(description="The formula with short constants, for reading only.")
     size: int
     rmse: float | None
     mse: float | None
     mae: float | None
     r2: float | None
+    holdout_rmse: float | None = None
+    holdout_mae: float | None = None
+    holdout_r2: float | None = None
+
+
+class Constant(_Response):
+    name: str
+    value: float
+    standard_error: float | None = Field(description="It is null if the data do not fix it.")
+
+
+class Evidence(Scored):
+    formula: str = Field(
+        description="The predictor itself, in Python's notation and at full precision."
+    )
+    rounded: str = Field(description="The formula with short constants, for reading only.")
     recommended: bool
+    typed: str | None = Field(description="What the user wrote, if the formula is theirs.")
+    constants: list[Constant] = Field(description="The fitted numbers, from left to right.")
+    reduced_chi_square: float | None = Field(description="It needs error bars or weights.")
+
+
+class Model(Evidence):
+    """A formula on a job's front of accuracy against size."""
+
+    id: UUID
+    job_id: UUID
+    position: int
 
 
 class Job(_Response):
@@ -152,10 +188,14 @@ class Job(_Response):
     max_time: float | None
     max_work: int | None
     settings: dict[str, Any] = Field(description="Every setting, with the defaults filled in.")
+    holdout: float | None = Field(description="As it was asked for.")
+    holdout_rows: int = Field(description="How many rows are kept from the search.")
+    formulas: list[str] = Field(description="Those that were typed.")
     notes: list[str] = Field(description="Which rows and columns were left out, and why.")
     progress: JobProgress
     best: Model | None = Field(description="The recommended model so far.")
     reason: str | None = Field(description="Why that model is recommended.")
+    baseline: Scored | None = Field(description="A linear fit on every input, to compare with.")
     traits: dict[str, str | int | float | None] = Field(
         description="The method's facts about the run."
     )
@@ -198,6 +238,9 @@ class PredictionRequest(_Request):
 
     columns: Columns | None = None
     dataset_id: UUID | None = None
+    interval: float | None = Field(
+        default=None, description="The probability, such as 0.95, of prediction intervals to add."
+    )
 
 
 class Prediction(_Response):
@@ -205,6 +248,9 @@ class Prediction(_Response):
     undefined: int = Field(
         description="How many are null: an input is missing, or outside the formula's domain."
     )
+    outside: list[bool] = Field(description="Whether an input has left its training range.")
+    lower: list[float | None] | None = None
+    upper: list[float | None] | None = None
 
 
 class Health(_Response):

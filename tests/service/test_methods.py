@@ -16,7 +16,7 @@ from lexfit_worker import lead
 @pytest.mark.parametrize("method", [*METHODS])
 def test_a_job_cut_into_batches_replays_on_one_thread(service, worker, method, monkeypatch):
     monkeypatch.setattr(lead, "count_batches", lambda plan, _: min(plan.units, 3))
-    a, b, noise = np.random.default_rng(0).uniform(1, 3, (3, 80))
+    a, b, noise = np.random.default_rng(0).uniform(1, 3, (3, 120))
     table = table_of({"a": a, "b": b, "y": a * np.log(b + a) + 0.1 * noise})
     options = JobOptions(target="y", method=method, seed=3, max_time=0.3)
     job = jobs.submit_table(service, "noisy", table, options)
@@ -32,3 +32,4 @@ def test_a_job_cut_into_batches_replays_on_one_thread(service, worker, method, m
     assert [model.formula for model in front] == [str(one.formula) for one in local.report.front]
     assert [point.work for point in curve] == [point.work for point in local.curve]
     assert job.best.rmse == local.report.best.scores.rmse
+    assert job.best.holdout_rmse == local.report.best.holdout.rmse

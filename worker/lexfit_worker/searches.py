@@ -2,6 +2,7 @@
 
 import json
 import threading
+from dataclasses import replace
 from functools import lru_cache
 from uuid import UUID
 
@@ -33,8 +34,11 @@ class Searches:
     def _make_search(self, job_id: UUID) -> Search:
         with self._database.read() as session:
             job = find(session, Job, job_id)
-        spec = Spec(job.method, job.seed, job.max_time, job.max_work, job.settings)
+        budget = job.max_time, job.max_work
+        spec = Spec(job.method, job.seed, *budget, job.settings, job.holdout, tuple(job.formulas))
         return Search(self._data(job.dataset_id, json.dumps(job.selection)), spec)
 
     def _load_data(self, dataset_id: UUID, selection: str) -> Data:
-        return tables.select(load_table(self._database, dataset_id), **json.loads(selection)).data
+        wanted = json.loads(selection)
+        data = tables.select(load_table(self._database, dataset_id), **wanted).data
+        return replace(data, has_error_bars=wanted["error_bars"] is not None)

@@ -12,8 +12,8 @@ from starlette.datastructures import UploadFile
 
 from lexfit.errors import InputError
 from lexfit.schemas import Dataset, DatasetRequest, FileOptions, Page
-from lexfit.tables import Table, read_table, table_of
-from lexfit_api.routes.parameters import AfterId, DatabaseDep, Limit
+from lexfit.tables import Limits, Table, read_table, table_of
+from lexfit_api.routes.parameters import AfterId, DatabaseDep, Limit, ServiceDep
 from lexfit_services import datasets
 from lexfit_services.queries import PAGE_SIZE
 
@@ -35,13 +35,14 @@ _BODIES = {
 @router.post(
     "", status_code=201, openapi_extra={"requestBody": {"required": True, "content": _BODIES}}
 )
-async def upload(request: Request, database: DatabaseDep) -> Dataset:
+async def upload(request: Request, service: ServiceDep) -> Dataset:
     """Store a file, or columns given as JSON, and say how each column was read."""
+    limits = service.settings.limits
     if request.headers.get("content-type", "").lower().startswith("application/json"):
-        name, table = await run_in_threadpool(_from_json, await request.body())
+        name, table = await run_in_threadpool(_from_json, await request.body(), limits)
     else:
-        name, table = await _from_form(request)
-    return await run_in_threadpool(datasets.add_dataset, database, name, table)
+        name, table = await _from_form(request, limits)
+    return await run_in_threadpool(datasets.add_dataset, service.database, name, table)
 
 
 @contextmanager
@@ -53,20 +54,20 @@ def _validating_body() -> Iterator[None]:
         raise RequestValidationError([{**first, "loc": ("body", *first["loc"])}]) from None
 
 
-def _from_json(body: bytes) -> tuple[str, Table]:
+def _from_json(body: bytes, limits: Limits) -> tuple[str, Table]:
     with _validating_body():
         given = DatasetRequest.model_validate_json(body)
-    return given.name, table_of(given.columns)
+    return given.name, table_of(given.columns, limits=limits)
 
 
-async def _from_form(request: Request) -> tuple[str, Table]:
+async def _from_form(request: Request, limits: Limits) -> tuple[str, Table]:
     async with request.form(max_files=1) as form:
         fields = {name: value for name, value in form.items() if value != ""}
         if not isinstance(file := fields.pop("file", None), UploadFile):
             raise InputError("file", "send a table as this multipart field, or columns as JSON")
         with _validating_body():
             options = FileOptions.model_validate(fields).model_dump()
-        table = await run_in_threadpool(read_table, await file.read(), **options)
+        table = await run_in_threadpool(read_table, await file.read(), limits=limits, **options)
         return file.filename or "table", table
 
 

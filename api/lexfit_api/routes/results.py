@@ -1,10 +1,22 @@
 """What a job has found so far, and using it."""
 
+from typing import Literal
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
 
-from lexfit.schemas import ArchiveMember, Metric, Model, Page, Prediction, PredictionRequest, Series
+from lexfit.formats import ExportFormat
+from lexfit.schemas import (
+    ArchiveMember,
+    Behaviour,
+    Metric,
+    Model,
+    Page,
+    Prediction,
+    PredictionRequest,
+    Series,
+)
 from lexfit_api.routes.parameters import AfterPosition, DatabaseDep, Limit
 from lexfit_services import results
 from lexfit_services.queries import PAGE_SIZE
@@ -47,6 +59,22 @@ def list_series(
 @router.get("/models/{model_id}")
 def get_model(model_id: UUID, database: DatabaseDep) -> Model:
     return results.get_model(database, model_id)
+
+
+@router.get("/models/{model_id}/behaviour")
+def get_behaviour(model_id: UUID, database: DatabaseDep) -> Behaviour:
+    """Where a model is defined, and whether it rises or falls with each input."""
+    return results.load_predictor(database, model_id).behaviour()
+
+
+@router.get("/models/{model_id}/export", response_class=PlainTextResponse)
+def export(
+    model_id: UUID, database: DatabaseDep, to: Literal["json", ExportFormat] = "json"
+) -> Response:
+    """A model at full precision: as source in another language, or as a model file."""
+    text = results.load_predictor(database, model_id).export(to)
+    kind = "application/json" if to == "json" else "text/plain"
+    return Response(text, media_type=kind, headers={"X-Content-Type-Options": "nosniff"})
 
 
 @router.post("/models/{model_id}/predict")

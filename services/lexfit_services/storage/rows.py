@@ -34,7 +34,7 @@ class Row(DeclarativeBase):
         datetime: Moment,
         # Not JSONB, which reorders keys and loses -0.0.
         list[Any]: JSON,
-        dict[str, Any]: JSON,
+        dict[str, Any]: JSON(none_as_null=True),
         StrEnum: Enum(
             StrEnum, native_enum=False, length=16, values_callable=lambda kind: [*map(str, kind)]
         ),
@@ -82,13 +82,16 @@ class Job(Row):
     dataset_id: Mapped[UUID] = mapped_column(ForeignKey(Dataset.id))
     target: Mapped[str]
     selection: Mapped[dict[str, Any]]  # the arguments of `lexfit.tables.select`
-    inputs: Mapped[list[Any]]  # each `Input` that it gave
+    inputs: Mapped[list[Any]]  # each `Input` that it gave, with its range
     notes: Mapped[list[Any]]
     method: Mapped[str]
     seed: Mapped[int]
     max_time: Mapped[float | None]
     max_work: Mapped[int | None]
     settings: Mapped[dict[str, Any]]
+    holdout: Mapped[float | None]
+    holdout_rows: Mapped[int] = mapped_column(default=0)
+    formulas: Mapped[list[Any]] = mapped_column(default=list)
     version: Mapped[str]
     share: Mapped[float] = mapped_column(default=0.0)
     stage: Mapped[str] = mapped_column(default="")
@@ -97,6 +100,7 @@ class Job(Row):
     seconds: Mapped[float] = mapped_column(default=0.0)
     open_batches: Mapped[int] = mapped_column(default=0)  # of the round that has fanned out
     reason: Mapped[str | None]
+    baseline: Mapped[dict[str, Any] | None]
     error: Mapped[str | None]
     created_at: Mapped[Created]
     started_at: Mapped[datetime | None]
@@ -123,6 +127,13 @@ class Model(Row):
     mse: Mapped[float | None]
     mae: Mapped[float | None]
     r2: Mapped[float | None]
+    holdout_rmse: Mapped[float | None]
+    holdout_mae: Mapped[float | None]
+    holdout_r2: Mapped[float | None]
+    reduced_chi_square: Mapped[float | None]
+    constants: Mapped[list[Any]]
+    covariance: Mapped[dict[str, Any] | None]
+    typed: Mapped[str | None]
     recommended: Mapped[bool]
 
 

@@ -20,6 +20,7 @@ class Operator:
     ufunc: np.ufunc  # what predictions use
     value: Callable[[float, float], float]  # what kernels use
     slopes: tuple[Callable[[float, float, float], float], ...]  # by each argument
+    derivatives: tuple[str, ...]  # the slopes as formulas, which intervals can enclose
     image: Callable[[Interval, Interval], Interval]
     sign: str = ""  # in Python's notation; a function is written by its name instead
     # A function's spellings, where they do not follow from its name.
@@ -44,6 +45,7 @@ _TABLE = (
         np.add,
         value=lambda a, b: a + b,
         slopes=(lambda a, b, v: 1.0, lambda a, b, v: 1.0),
+        derivatives=("1", "1"),
         image=lambda a, b: (a[0] + b[0], a[1] + b[1]),
         sign="+",
     ),
@@ -52,6 +54,7 @@ _TABLE = (
         np.multiply,
         value=lambda a, b: a * b,
         slopes=(lambda a, b, v: b, lambda a, b, v: a),
+        derivatives=("b", "a"),
         image=lambda a, b: images.times(a, b),
         sign="*",
     ),
@@ -60,6 +63,7 @@ _TABLE = (
         np.subtract,
         value=lambda a, b: a - b,
         slopes=(lambda a, b, v: 1.0, lambda a, b, v: -1.0),
+        derivatives=("1", "-1"),
         image=lambda a, b: (a[0] - b[1], a[1] - b[0]),
         sign="-",
     ),
@@ -68,6 +72,7 @@ _TABLE = (
         np.divide,
         value=lambda a, b: a / b,
         slopes=(lambda a, b, v: 1 / b, lambda a, b, v: -v / b),
+        derivatives=("1/b", "-v/b"),
         image=lambda a, b: images.over(a, b),
         sign="/",
     ),
@@ -79,6 +84,7 @@ _TABLE = (
             lambda a, b, v: (1.0 if b == 1 else 0.0) if a == 0 else b * v / a,
             lambda a, b, v: _slope_by_exponent(a, v),
         ),
+        derivatives=("b*a**(b - 1)", "v*log(a)"),
         image=lambda a, b: images.power(a, b),
         sign="**",
     ),
@@ -87,6 +93,7 @@ _TABLE = (
         np.negative,
         value=lambda a, b: -a,
         slopes=(lambda a, b, v: -1.0,),
+        derivatives=("-1",),
         image=lambda a, b: (-a[1], -a[0]),
         sign="-",
     ),
@@ -95,6 +102,7 @@ _TABLE = (
         np.sqrt,
         value=lambda a, b: math.sqrt(a),
         slopes=(lambda a, b, v: 0.5 / v,),
+        derivatives=("0.5/v",),
         image=lambda a, b: (math.sqrt(a[0]), math.sqrt(a[1])),
     ),
     Operator(
@@ -102,6 +110,7 @@ _TABLE = (
         np.exp,
         value=lambda a, b: exp(a),
         slopes=(lambda a, b, v: v,),
+        derivatives=("v",),
         image=lambda a, b: between(math.exp(a[0]), math.exp(a[1])),
     ),
     Operator(
@@ -109,6 +118,7 @@ _TABLE = (
         np.log,
         value=lambda a, b: log(a),
         slopes=(lambda a, b, v: 1 / a,),
+        derivatives=("1/a",),
         image=lambda a, b: between(math.log(a[0]), math.log(a[1])),
         excel="LN",
         typeset="ln",
@@ -118,6 +128,7 @@ _TABLE = (
         np.sin,
         value=lambda a, b: sin(a),
         slopes=(lambda a, b, v: cos(a),),
+        derivatives=("cos(a)",),
         image=lambda a, b: images.wave(a, math.sin(a[0]), math.sin(a[1]), math.pi / 2),
     ),
     Operator(
@@ -125,6 +136,7 @@ _TABLE = (
         np.cos,
         value=lambda a, b: cos(a),
         slopes=(lambda a, b, v: -sin(a),),
+        derivatives=("-sin(a)",),
         image=lambda a, b: images.wave(a, math.cos(a[0]), math.cos(a[1]), 0.0),
     ),
     Operator(
@@ -132,6 +144,7 @@ _TABLE = (
         np.tan,
         value=lambda a, b: sin(a) / cos(a),
         slopes=(lambda a, b, v: 1 + v * v,),
+        derivatives=("1 + v**2",),
         image=lambda a, b: images.tangent(a),
     ),
     Operator(
@@ -139,6 +152,7 @@ _TABLE = (
         np.tanh,
         value=lambda a, b: tanh(a),
         slopes=(lambda a, b, v: 1 - v * v,),
+        derivatives=("1 - v**2",),
         image=lambda a, b: images.within_one(between(math.tanh(a[0]), math.tanh(a[1]))),
     ),
     Operator(
@@ -146,6 +160,7 @@ _TABLE = (
         np.arcsin,
         value=lambda a, b: math.asin(a),
         slopes=(lambda a, b, v: 1 / math.sqrt(1 - a * a),),
+        derivatives=("1/sqrt(1 - a**2)",),
         image=lambda a, b: between(math.asin(a[0]), math.asin(a[1])),
     ),
     Operator(
@@ -153,6 +168,7 @@ _TABLE = (
         np.arccos,
         value=lambda a, b: math.acos(a),
         slopes=(lambda a, b, v: -1 / math.sqrt(1 - a * a),),
+        derivatives=("-1/sqrt(1 - a**2)",),
         image=lambda a, b: between(math.acos(a[0]), math.acos(a[1])),
     ),
     Operator(
@@ -160,6 +176,7 @@ _TABLE = (
         np.arctan,
         value=lambda a, b: math.atan(a),
         slopes=(lambda a, b, v: 1 / (1 + a * a),),
+        derivatives=("1/(1 + a**2)",),
         image=lambda a, b: between(math.atan(a[0]), math.atan(a[1])),
     ),
     Operator(
@@ -167,6 +184,7 @@ _TABLE = (
         np.abs,
         value=lambda a, b: abs(a),
         slopes=(lambda a, b, v: -1.0 if a < 0 else 1.0,),
+        derivatives=("a/v",),
         image=lambda a, b: images.magnitude(a),
         c="fabs",
         sympy="Abs",

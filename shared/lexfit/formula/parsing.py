@@ -8,22 +8,26 @@ from collections.abc import Sequence
 
 from lexfit.errors import InputError
 from lexfit.formula.operators import FUNCTIONS
-from lexfit.formula.tree import Node, call, constant, variable
+from lexfit.formula.tree import CONSTANT, Node, call, constant, parameter, variable
 
 LONGEST_TEXT = 100_000
 _BINARY = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
 
 
-def parse(text: str, names: Sequence[str]) -> Node:
-    """Read a formula in Python's notation. A column whose name is no identifier is in quotes."""
+def parse(text: str, names: Sequence[str], *, constants: bool = False) -> Node:
+    """Read a formula in Python's notation. A column whose name is no identifier is in quotes.
+
+    With `constants`, any other bare name is a parameter, whose value is 1.
+    """
     if len(text) > LONGEST_TEXT:
         raise InputError("formula", f"it is longer than {LONGEST_TEXT:,} characters")
     text = text.strip()
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _Reader(text, names).tree(ast.parse(text, mode="eval").body)
+            return _Reader(text, names, constants).tree(ast.parse(text, mode="eval").body)
     except SyntaxError as error:
-        raise InputError("formula", f"it cannot be read: {error.msg}") from None
+        hint = "; give the right-hand side alone" if "=" in text else ""
+        raise InputError("formula", f"it cannot be read: {error.msg}{hint}") from None
     except (RecursionError, MemoryError):
         raise InputError("formula", "it is nested too deeply") from None
     except UnicodeError:
@@ -31,7 +35,8 @@ def parse(text: str, names: Sequence[str]) -> Node:
 
 
 class _Reader:
-    def __init__(self, text: str, names: Sequence[str]) -> None:
+    def __init__(self, text: str, names: Sequence[str], constants: bool) -> None:
+        self.constants = constants
         self.lines = text.encode().splitlines()
         self.columns = {name: column for column, name in enumerate(names)}
 
@@ -45,7 +50,7 @@ class _Reader:
                 return self.tree(operand)
             case ast.UnaryOp(ast.USub(), operand):
                 inner = self.tree(operand)
-                return Node(inner.op, (), -inner.value) if inner.is_number else -inner
+                return Node(inner.op, (), -inner.value) if inner.op == CONSTANT else -inner
             case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
                 return call(name, self.tree(argument))
             case ast.Call():
@@ -62,7 +67,11 @@ class _Reader:
         raise InputError("formula", f"{self.source(node)[:40]!r} is not arithmetic")
 
     def named(self, name: str) -> Node:
-        return constant(math.pi) if name == "pi" and name not in self.columns else self.column(name)
+        if name == "pi" and name not in self.columns:
+            return constant(math.pi)
+        if self.constants and name not in self.columns:
+            return parameter(1, name)
+        return self.column(name)
 
     def column(self, name: str) -> Node:
         if name not in self.columns:

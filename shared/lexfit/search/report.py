@@ -1,38 +1,28 @@
-"""A method's findings, scored on every row and given the user's names."""
+"""A method's findings with their evidence, in the user's names. Every driver reports here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from lexfit.data import Data
+from lexfit.evidence.baseline import Baseline, baseline_of
+from lexfit.evidence.holdout import Split
+from lexfit.evidence.model import Model
+from lexfit.evidence.scores import scores_of
+from lexfit.evidence.typed import fit_typed, typed_tree
+from lexfit.evidence.uncertainty import uncertainty_of
 from lexfit.formula.evaluation import evaluate
+from lexfit.formula.fitting import fit_constants
 from lexfit.formula.formula import Formula
-from lexfit.formula.tree import Node
+from lexfit.formula.intervals import bounds, input_box
+from lexfit.formula.tree import PARAMETER, Node, fold, parameter
 from lexfit.search.protocol import Findings
+from lexfit.search.spec import Spec
 
-
-@dataclass(frozen=True)
-class Scores:
-    """Weighted errors. All are infinite for a formula that is undefined on some row."""
-
-    rmse: float
-    mse: float
-    mae: float
-    r2: float
-
-
-@dataclass(frozen=True)
-class Model:
-    """A formula on the front of accuracy against size."""
-
-    formula: Formula
-    scores: Scores
-    recommended: bool
-
-    @property
-    def size(self) -> int:
-        return self.formula.size
+SAMPLE_ROWS = 10_000  # On a larger table, only the recommended formula is refitted on every row.
+_REFIT_STEPS = 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +38,7 @@ class Report:
 
     front: list[Model]  # smallest first; exactly one is recommended
     reason: str
+    baseline: Baseline
     archives: list[ArchiveMember]
     series: dict[str, list[float]]
     traits: dict[str, str | int | float]
@@ -57,34 +48,127 @@ class Report:
         return next(model for model in self.front if model.recommended)
 
 
-def report_of(findings: Findings, data: Data) -> Report:
-    trees = dict.fromkeys([findings.best, *findings.others])
-    models = (
-        Model(Formula(tree, data.names), score(tree, data), tree == findings.best) for tree in trees
-    )
-    archives = [
-        ArchiveMember(block.archive, Formula(block.tree, data.names), block.rmse)
-        for block in findings.blocks
-    ]
-    return Report(_front(models), findings.reason, archives, findings.series, findings.traits)
+# A model as the search left it, and its RMSE on the rows searched: all that a choice may use.
+Candidate = tuple[Model, float]
 
 
-def score(tree: Node, data: Data) -> Scores:
-    predicted = evaluate(tree, data.columns)
-    rmse = data.rmse(predicted)
-    if rmse == np.inf:
-        return Scores(np.inf, np.inf, np.inf, -np.inf)
-    mae = float(np.average(np.abs(predicted - data.y), weights=data.weights))
-    relative = rmse / data.spread
-    return Scores(rmse, rmse * rmse, mae, 1 - relative * relative)
+class Reporter:
+    """Makes one search's reports, and keeps what they have in common."""
+
+    def __init__(self, split: Split, spec: Spec) -> None:
+        self._split = split
+        self._data = split.whole
+        self._spec = spec
+        self._typed_trees = {text: typed_tree(text, split.whole.names) for text in spec.formulas}
+
+    def report(self, findings: Findings, *, final: bool) -> Report:
+        """Only a final report refits the constants on the withheld rows too."""
+        found = map(self._candidate, dict.fromkeys([findings.best, *findings.others]))
+        candidates, reason = self._chosen(list(found), findings.reason)
+        models = [self._finished(model, final) for model in _front(candidates)]
+        archives = [
+            ArchiveMember(block.archive, Formula(block.tree, self._data.names), block.rmse)
+            for block in findings.blocks
+        ]
+        front = _front((model, model.scores.rmse) for model in models)
+        return Report(front, reason, self._baseline, archives, findings.series, findings.traits)
+
+    def _candidate(self, tree: Node, typed: str | None = None) -> Candidate:
+        predicted = evaluate(tree, self._data.columns)
+        scores, holdout = scores_of(predicted, self._data), self._split.withheld_scores(predicted)
+        model = Model(Formula(tree, self._data.names), scores, holdout=holdout, typed=typed)
+        return model, self._split.searched_rmse(predicted) if scores.rmse < np.inf else np.inf
+
+    def _chosen(self, found: list[Candidate], reason: str) -> tuple[list[Candidate], str]:
+        """Mark the first, which is the method's choice, unless another must take its place."""
+        best = found[0]
+        if best[1] == np.inf:
+            searched = self._split.searched
+            mean = parameter(np.average(searched.y, weights=searched.root_weights**2))
+            found.append(self._candidate(mean))
+            best = min((one for one in found if one[0].size <= best[0].size), key=_error)
+            reason = (
+                "The search's own choice is undefined at a row of the table. "
+                "This is the most accurate formula that is no larger and holds at every row."
+            )
+        typed = [one for one in self._typed if one[1] < np.inf]
+        enough = best[1] * (1 + 1e-9) + self._rounding
+        if typed and self._spec.max_work == 0:
+            found, best = [], min(typed, key=_error)
+            reason = "There was no search. Of the formulas typed, it is the most accurate."
+        elif rivals := [one for one in typed if one[0].size <= best[0].size and one[1] <= enough]:
+            best = min(rivals, key=_error)
+            reason = "It was typed, is no larger than the search's choice, and fits as well."
+        others = [one for one in (*self._typed, *found) if one is not best]
+        return [(replace(best[0], recommended=True), best[1]), *others], reason
+
+    def _finished(self, model: Model, final: bool) -> Model:
+        """With its constants refitted, if that is due, and their errors."""
+        rows = self._data if final and (model.recommended or model.typed) else self._sample
+        if final and self._split.count and self._rounding < model.scores.rmse < np.inf:
+            model = self._refitted(model, rows)
+        return replace(model, uncertainty=uncertainty_of(model.formula.tree, rows))
+
+    def _refitted(self, model: Model, rows: Data) -> Model:
+        """The same structure with better constants, unless they would bring in a pole."""
+        before = model.formula.tree
+        after = fit_constants(before, rows, _REFIT_STEPS)
+        if after is before:
+            return model
+        after = fold(after, _with_sign_outside)
+        scores = scores_of(evaluate(after, self._data.columns), self._data)
+        box = input_box(self._data, self._spec.settings.get("domains") or {})
+        if scores.rmse < model.scores.rmse and (bounds(after, box) or not bounds(before, box)):
+            return replace(model, formula=Formula(after, self._data.names), scores=scores)
+        return model
+
+    @cached_property
+    def _typed(self) -> list[Candidate]:
+        rows, seed = self._split.searched, self._spec.seed
+        trees = self._typed_trees.items()
+        return [self._candidate(fit_typed(tree, rows, seed), text) for text, tree in trees]
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        return baseline_of(self._split)
+
+    @cached_property
+    def _sample(self) -> Data:
+        is_small = self._data.rows <= SAMPLE_ROWS
+        return self._data if is_small else self._data.sample(SAMPLE_ROWS, self._spec.seed)
+
+    @cached_property
+    def _rounding(self) -> float:
+        """An RMSE that only rounding explains. A refit would turn an exact 3 into 3.000…01."""
+        return 2e-15 * float(np.abs(self._split.searched.y).max())
 
 
-def _front(models: Iterable[Model]) -> list[Model]:
-    """The recommended model, and each one that is more accurate than every smaller one."""
-    front: list[Model] = []
+def _with_sign_outside(node: Node, args: list[Node]) -> Node:
+    """A coefficient that a refit made negative reads better as a - 2*x than as a + (-2*x)."""
+    if node.op in ("add", "sub") and (term := _negated(args[1])):
+        return args[0] - term if node.op == "add" else args[0] + term
+    return Node(node.op, tuple(args)) if args else node
+
+
+def _negated(term: Node) -> Node | None:
+    if term.op in ("mul", "div"):
+        first = _negated(term.args[0])
+        return first and Node(term.op, (first, term.args[1]))
+    is_negative = term.op == PARAMETER and term.value < 0 and not term.name
+    return parameter(-term.value) if is_negative else None
+
+
+def _error(candidate: Candidate) -> float:
+    return candidate[1]
+
+
+def _front(candidates: Iterable[Candidate]) -> list[Model]:
+    """The recommended and typed models, and each that is more accurate than every smaller one."""
+    front: dict[Node, Model] = {}
     lowest = np.inf
-    for model in sorted(models, key=lambda model: (model.size, model.scores.rmse)):
-        if model.recommended or model.scores.rmse < lowest:
-            front.append(model)
-            lowest = min(lowest, model.scores.rmse)
-    return front
+    for model, error in sorted(candidates, key=lambda one: (one[0].size, one[1])):
+        if model.recommended or model.typed or error < lowest:
+            if model.recommended or model.formula.tree not in front:
+                front[model.formula.tree] = model
+            lowest = min(lowest, error)
+    return list(front.values())

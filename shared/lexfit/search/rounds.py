@@ -10,10 +10,11 @@ from typing import Any, Generic, cast
 from threadpoolctl import ThreadpoolController
 
 from lexfit.data import Data
+from lexfit.evidence.holdout import Split
 from lexfit.search import wire
 from lexfit.search.methods import METHODS
 from lexfit.search.protocol import Plan, Point, StateT
-from lexfit.search.report import Report, report_of
+from lexfit.search.report import Report, Reporter
 from lexfit.search.spec import Spec
 
 
@@ -39,14 +40,17 @@ class Search:
     """Drivers call `start`, then `plan`, `run` and `merge` until a plan has no units.
 
     They do so inside `one_blas_thread`. Making a Search compiles or loads its method's kernels.
+    The method is given only the rows that are not withheld.
     """
 
     def __init__(self, data: Data, spec: Spec) -> None:
+        split = Split(data, spec.withheld(data.rows)[0], spec.seed)
+        self._reporter = Reporter(split, spec)
         method_type = METHODS[spec.method].method
         method_type.compile()
         self.data = data
         self.spec = spec
-        self.method = method_type(data, spec.method_settings, spec.seed)
+        self.method = method_type(split.searched, spec.method_settings, spec.seed)
         # max_time replaces the default work budget, but not one that the user states.
         self.max_work = spec.max_work or (None if spec.max_time else self.method.default_work)
 
@@ -55,6 +59,8 @@ class Search:
 
     def share_spent(self, progress: Progress[Any]) -> float:
         """How much of the budget is used, from 0 to 1."""
+        if self.spec.max_work == 0:
+            return 1.0
         work = progress.work / self.max_work if self.max_work else 0.0
         time = progress.seconds / self.spec.max_time if self.spec.max_time else 0.0
         return min(1.0, max(work, time))
@@ -74,7 +80,7 @@ class Search:
 
     def report(self, progress: Progress[Any], *, final: bool = True) -> Report:
         """What has been found so far. A report that is not final is quicker, and less polished."""
-        return report_of(self.method.findings(progress.state, final=final), self.data)
+        return self._reporter.report(self.method.findings(progress.state, final=final), final=final)
 
     def load_progress(self, raw: bytes) -> Progress[Any]:
         """The inverse of `wire.encode(progress)`."""

@@ -1,5 +1,6 @@
 """A request for a search, checked before any work is done."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
@@ -7,16 +8,21 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from lexfit.errors import InputError
+from lexfit.evidence.holdout import SMALL_TABLE
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
 from lexfit.search.protocol import MethodSettings
 
 LARGEST_INTEGER = 2**53 - 1  # JavaScript clients round anything larger.
+DEFAULT_HOLDOUT = 0.2
+FEWEST_WITHHELD = 5  # rows
 
 
-class _Budget(BaseModel):
+class _Request(BaseModel):
     seed: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
     max_time: Annotated[float, Field(gt=0, le=30 * 86400, allow_inf_nan=False)] | None
-    max_work: Annotated[int, Field(ge=1, le=LARGEST_INTEGER)] | None
+    max_work: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)] | None
+    holdout: Annotated[float, Field(ge=0, le=0.5, allow_inf_nan=False)] | None
+    formulas: Annotated[tuple[Annotated[str, Field(max_length=5000)], ...], Field(max_length=20)]
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,8 @@ class Spec:
     max_time: float | None
     max_work: int | None
     settings: dict[str, Any] = field(default_factory=dict)  # every one, defaults filled in
+    holdout: float | None = None  # the share of rows to withhold; None leaves it to `withheld`
+    formulas: tuple[str, ...] = ()  # typed by the user, to be fitted and set on the front
 
     @classmethod
     def checked(
@@ -38,16 +46,44 @@ class Spec:
         max_time: float | None = None,
         max_work: int | None = None,
         settings: dict[str, Any] | None = None,
+        holdout: float | None = None,
+        formulas: Sequence[str] = (),
     ) -> Self:
         """Validate a request, or raise an InputError that names the field and the cause."""
         if method not in METHODS:
             raise InputError("method", f"{method!r} is not one of {', '.join(METHODS)}")
         try:
-            budget = _Budget(seed=seed, max_time=max_time, max_work=max_work)
+            asked = _Request(
+                seed=seed,
+                max_time=max_time,
+                max_work=max_work,
+                holdout=holdout,
+                formulas=(formulas,) if isinstance(formulas, str) else tuple(formulas),
+            )
         except ValidationError as error:
             raise _first_fault(error) from None
+        if asked.max_work == 0 and not asked.formulas:
+            raise InputError("max_work", "it must be greater than 0, unless a formula is typed")
         complete = _method_settings(method, settings or {}).model_dump(mode="json")
-        return cls(method, budget.seed, budget.max_time, budget.max_work, complete)
+        return cls(method, settings=complete, **dict(asked))
+
+    def withheld(self, rows: int) -> tuple[int, str]:
+        """How many of a table's rows are kept from the search, and a sentence that says so."""
+        count = round(rows * (DEFAULT_HOLDOUT if self.holdout is None else self.holdout))
+        if self.holdout == 0:
+            why = "as asked"
+        elif self.holdout is None and self.formulas:
+            why = "as a formula was typed"
+        elif self.holdout is None and self.settings.get("preset", "default") != "default":
+            why = "as in the method's paper"
+        elif count < FEWEST_WITHHELD or (self.holdout is None and rows < SMALL_TABLE):
+            why = f"as {rows} rows are too few to spare any"
+        else:
+            return count, (
+                f"Withheld {count:,} of {rows:,} rows from the search and the choice. Holdout "
+                "scores are on those rows, from before the constants were refitted with them."
+            )
+        return 0, f"No rows were withheld, {why}: scores are on the rows that were fitted."
 
     @property
     def method_settings(self) -> MethodSettings:

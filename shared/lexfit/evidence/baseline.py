@@ -1,0 +1,47 @@
+"""The linear fit that a formula has to beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lexfit.arrays import Floats
+from lexfit.data import Data
+from lexfit.evidence.holdout import Split
+from lexfit.evidence.scores import Scores, scores_of
+
+_MOST_PRODUCTS = 10**9  # rows times inputs squared; a table with more is sampled
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Weighted least squares on every input and a constant."""
+
+    size: int
+    scores: Scores
+    holdout: Scores | None
+
+
+def baseline_of(split: Split) -> Baseline:
+    whole = split.whole
+    with np.errstate(all="ignore"):
+        withheld = split.withheld_scores(_plane(split.searched, whole)) if split.count else None
+        return Baseline(4 * whole.inputs + 1, scores_of(_plane(whole, whole), whole), withheld)
+
+
+def _plane(data: Data, at: Data) -> Floats:
+    """The plane through some rows, at others."""
+    most = max(_MOST_PRODUCTS // data.inputs**2, 4 * data.inputs)
+    data = data if data.rows <= most else data.sample(most, 0)
+    shares = data.root_weights**2 / data.rows
+    centres, level = data.columns @ shares, data.y @ shares
+    widths = at.box[:, 1] - at.box[:, 0]
+    widths[widths == 0] = np.inf
+    scaled = data.columns - centres[:, None]
+    scaled /= widths[:, None]
+    scaled *= data.root_weights
+    gram, moments = scaled @ scaled.T, scaled @ ((data.y - level) * data.root_weights)
+    if not (np.isfinite(gram).all() and np.isfinite(moments).all()):
+        return np.full(at.rows, np.nan)
+    slopes = np.linalg.lstsq(gram, moments, rcond=1e-13)[0] / widths
+    predicted: Floats = slopes @ at.columns + (level - slopes @ centres)
+    return predicted
