@@ -33,7 +33,7 @@ def tir_rates(preset: str) -> tuple[float, float]:
     from lexfit.search.spec import Spec
     from tests.tir import twin
 
-    search = Search(Data.of(*table()), Spec.checked("tir", settings={"preset": preset}))
+    search = Search(Data.of(*table()), Spec.checked("tir", settings={"preset": preset}, holdout=0))
     space, genomes = search.method.space, []
     with one_blas_thread():
         started, progress = time.process_time(), search.start()

@@ -23,7 +23,7 @@ def noisy_table(rows=200, weighted=False):
 
 
 def search_of(data, method="tir", seed=0, **settings):
-    return Search(data, Spec.checked(method, seed=seed, settings=settings))
+    return Search(data, Spec.checked(method, seed=seed, settings=settings, holdout=0))
 
 
 def states(search, rounds):
@@ -37,7 +37,7 @@ def states(search, rounds):
 
 
 def fit(X, y, method="tir", work=100_000, weights=None, **settings):
-    spec = Spec.checked(method, max_work=work, settings=settings)
+    spec = Spec.checked(method, max_work=work, settings=settings, holdout=0)
     return search_locally(Data.of(X, y, weights=weights), spec)
 
 

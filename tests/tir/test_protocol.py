@@ -100,3 +100,13 @@ def test_a_bad_setting_is_named(settings):
     with pytest.raises(InputError) as caught:
         search_of(Data.of(X, np.sin(X[:, 0])), **settings)
     assert caught.value.field.startswith(f"settings.{next(iter(settings))}")
+
+
+@pytest.mark.parametrize(("noise", "restarts"), [(1e-6, [0, 41, 82]), (0.1, [0])])
+def test_only_a_nearly_exact_search_starts_afresh_and_it_keeps_its_front(noise, restarts):
+    X = inputs()
+    y = X[:, 0] * X[:, 1] + np.random.default_rng(1).normal(0, noise, len(X))
+    every = list(states(search_of(Data.of(X, y), population_size=100), 100))
+    errors = [state.front.errors[-1] for state in every]
+    assert sorted({state.restarted for state in every}) == restarts
+    assert errors == sorted(errors, reverse=True)

@@ -4,6 +4,8 @@ import pytest
 from lexfit.data import Data
 from lexfit.formula.formula import Formula
 from lexfit.formula.intervals import bounds
+from lexfit.search.tir.finishing import findings_of
+from tests.tir import twin
 from tests.tir.running import CONFIGURATIONS, fit, formula, inputs, noisy_table, search_of
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -39,6 +41,14 @@ def test_every_configuration_leaves_no_junk_on_an_exact_law(method, preset):
     y = X[:, 0] * X[:, 1] + 2 * np.sin(X[:, 2])
     settings = {"preset": preset, "population_size": 200}
     assert formula(X, y, method=method, **settings) == "x0*x1 + 2*sin(x2)"
+
+
+def test_fractions_inside_a_ratio_are_cleared():
+    X = inputs()
+    space = search_of(Data.of(X, X[:, 0] / (X[:, 1] + 1))).method.space
+    p, q = [("identity", {0: 1, 1: -1})], [("identity", {1: -1})]
+    front = space.fitter.scored(twin.encode(twin.Individual("identity", p, q), space))
+    assert str(Formula(findings_of(front, space, final=True).best, NAMES)) == "x0/(x1 + 1)"
 
 
 def test_an_input_may_have_a_large_offset():

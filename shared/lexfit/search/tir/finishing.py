@@ -10,12 +10,12 @@ from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.fitting import fit_constants
 from lexfit.formula.intervals import bounds
-from lexfit.formula.terms import Factor, Term, combined, terms_of
+from lexfit.formula.terms import Factor, Term, combined, multiplied_out, terms_of
 from lexfit.formula.tree import PARAMETER, Node, constant, fold, parameter
 from lexfit.formula.writing import tree_of
 from lexfit.search.protocol import Findings
 from lexfit.search.tir.choice import NODE_COST, costs_of, final_costs_of, reason_for
-from lexfit.search.tir.fitter import Rational
+from lexfit.search.tir.fitter import Rational, outer_of
 from lexfit.search.tir.population import Population
 from lexfit.search.tir.problem import exact_error
 from lexfit.search.tir.space import Space
@@ -42,7 +42,7 @@ def findings_of(front: Population, space: Space, final: bool) -> Findings:
         exact = bool(space.is_exact(front.errors[i]))
         if model and final and (exact or space.settings.refine):
             model = _pruned(model, exact, space.sample)
-            forms = filter(None, (_as_product(model, space.box), model.tree))
+            forms = filter(None, (_as_product(model, space.box), _cleared(model), model.tree))
             versions[:0] = (_refined(form, exact, space.data) for form in forms)
         if best := next((tree for tree in versions if _is_defined(tree, space)), None):
             return Findings(best, reason_for(front.errors[i], space), trees[:i] + trees[i + 1 :])
@@ -72,6 +72,16 @@ def _as_product(model: Rational, box: Floats) -> Node | None:
     if rest:
         powers.append(Factor("exp", tuple(rest)))
     return tree_of((scale._replace(factors=combined(powers)),))
+
+
+def _cleared(model: Rational) -> Node | None:
+    """(a/b) / (1/b + 1) as a / (b + 1), unless that is longer."""
+    divisors = [f for term in model.q for f in term.factors if f.exponent < 0]
+    highest = {f.argument: f._replace(exponent=-f.exponent) for f in sorted(divisors, reverse=True)}
+    common = Term(combined(highest.values()))
+    p, q = (multiplied_out(side, (common,)) for side in (model.p, (*model.q, Term(()))))
+    tree = outer_of(model.outer, tree_of(p) / tree_of(q))
+    return tree if divisors and tree.size <= model.tree.size else None
 
 
 def _refined(tree: Node, exact: bool, data: Data) -> Node:

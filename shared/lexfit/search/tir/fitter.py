@@ -29,7 +29,11 @@ class Rational:
         tree = tree_of(self.p)
         if self.q:
             tree /= tree_of((*self.q, Term(())))
-        return tree if self.outer == "identity" else call(self.outer, tree)
+        return outer_of(self.outer, tree)
+
+
+def outer_of(outer: str, tree: Node) -> Node:
+    return tree if outer == "identity" else call(outer, tree)
 
 
 class Fitter:

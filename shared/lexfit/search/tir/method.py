@@ -21,6 +21,9 @@ from lexfit.search.tir.space import Space
 DEFAULT_WORK = 400_000
 HALVINGS = (25, 50, 100)  # the generations after which half of the exponent ranges drop out
 SHRINKING = 20  # An exact fit ends the search once this many generations find no smaller one.
+# A fit this close, yet not exact, suggests a law that the population has settled on approximating.
+NEARLY_EXACT = 1e-4
+SHORTEST_ATTEMPT = 40  # generations. Later attempts last a fifth of all that went before.
 LONGEST_ROUND = 0.15  # estimated seconds
 LONGEST_HISTORY = 1024
 
@@ -41,6 +44,7 @@ class State(MethodState):
     generation: int = 0  # The first, number 0, is drawn at random.
     front: Population  # of all individuals so far, smallest first
     improved: int = 0  # the last generation to change the front's most accurate member
+    restarted: int = 0  # the generation that was last drawn at random
     history: Floats  # rows of generation, median error and mean size
 
 
@@ -159,7 +163,7 @@ class TIR(Method[InteractionSettings, State, Children]):
         else:
             terms = 0.7 * rules.first_terms
             factors = 2 if rules.sparse or rules.mutation_only else rules.most_factors / 2
-        new_terms = max(1.0, terms / (1 + state.generation / 4))
+        new_terms = max(1.0, terms / (1 + (state.generation - state.restarted) / 4))
         each_row = new_terms * (2 + 0.6 * factors + 0.1 * terms)
         return 1e-9 * (3000 + 15 * terms**2 + self.space.sample.rows * each_row)
 
@@ -188,14 +192,24 @@ class TIR(Method[InteractionSettings, State, Children]):
         lineages = sorted(state.lineages, key=lambda each: each.population.fitness(penalty).min())
         if state.generation in HALVINGS:
             del lineages[_half(len(lineages)) :]
+        history = _extended(state.history, state.generation, lineages[0].population)
+        if self._should_restart(state):
+            lineages = [replace(each, population=Population.empty()) for each in lineages]
+            state = replace(state, restarted=state.generation + 1)
         return replace(
             state,
             lineages=tuple(lineages),
             turn=0,
             generation=state.generation + 1,
             points=(self._point(state),),
-            history=_extended(state.history, state.generation, lineages[0].population),
+            history=history,
         )
+
+    def _should_restart(self, state: State) -> bool:
+        error, age = state.front.errors[-1], state.generation - state.restarted
+        close = error < NEARLY_EXACT and not self.space.is_exact(error)
+        due = age >= max(SHORTEST_ATTEMPT, state.restarted // 5)
+        return bool(self.settings.restarts and close and due)
 
     def _point(self, state: State) -> Point:
         best = int(np.argmin(costs_of(state.front, self.space)))

@@ -37,6 +37,7 @@ _PUBLISHED: dict[str, Any] = {
     "size_measure": "paper",
     "choice": "fitness",
     "refine": False,
+    "restarts": False,
     "max_rows": 10_000,
 }
 
@@ -100,6 +101,9 @@ class InteractionSettings(MethodSettings):
     )
     refine: bool = Field(
         True, description="Finish the recommended formula with Levenberg-Marquardt."
+    )
+    restarts: bool = Field(
+        True, description="While the fit is nearly exact, draw a new population now and then."
     )
     max_rows: int = Field(
         2000, ge=10, le=50_000, description="Search a sample this large, then refit on all rows."
