@@ -27,6 +27,12 @@ class Factor(NamedTuple):
     free: bool = False  # whether fitting may change the exponent
 
     @property
+    def column(self) -> int:
+        """The column of a factor that is an input."""
+        assert isinstance(self.argument, int)
+        return self.argument
+
+    @property
     def inner(self) -> "Sum":
         """The sum inside this factor, which for an input is empty."""
         return () if isinstance(self.argument, int) else self.argument

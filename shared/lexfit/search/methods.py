@@ -25,11 +25,14 @@ class Registration:
 
 
 METHODS = {
+    "auto": Registration(
+        "lexfit.search.auto.settings:AutoSettings", "lexfit.search.auto.method:Auto"
+    ),
     "mgp": Registration("lexfit.search.mgp.settings:MGPSettings", "lexfit.search.mgp.method:MGP"),
     "tir": Registration("lexfit.search.tir.settings:TIRSettings", "lexfit.search.tir.method:TIR"),
     "itea": Registration("lexfit.search.tir.settings:ITEASettings", "lexfit.search.tir.method:TIR"),
 }
-DEFAULT_METHOD = "mgp"
+DEFAULT_METHOD = "auto"
 
 
 def compile_kernels() -> None:

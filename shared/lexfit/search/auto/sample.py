@@ -1,0 +1,67 @@
+"""The rows that the search is looking at, and what it knows of their columns."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lexfit.arrays import Floats
+from lexfit.data import Data
+from lexfit.formula.marquardt import Target
+from lexfit.formula.operators import OPERATORS
+from lexfit.formula.terms import INPUT, Factor, Term
+
+EXACT = 1e-25  # a mean squared error, as a share of the target's variance
+
+
+class Sample:
+    """Signs and ranges come from the whole table, so that a formula holds on all of its rows."""
+
+    def __init__(self, data: Data, box: Floats) -> None:
+        self.data = data
+        self.rows, self.inputs = data.rows, data.inputs
+        self.varying: list[int] = np.flatnonzero(box[:, 0] < box[:, 1]).tolist()
+        self.positive: list[bool] = (box[:, 0] > 0).tolist()
+
+        # A fitted power is computed as exp(p * centred logarithm), from a second set of columns.
+        # Its coefficient then no longer swings with p, whatever the input's units.
+        logs = np.log(np.where(box[:, :1] > 0, data.columns, 1.0))
+        centres = logs.mean(axis=1, keepdims=True)
+        self.columns = np.vstack([data.columns, logs - centres])
+        self.box = np.vstack([box, np.log(np.where(box[:, :1] > 0, box, 1.0)) - centres])
+        typical = np.where(self.positive, np.exp(centres[:, 0]), np.abs(data.columns).mean(axis=1))
+        self.scales: list[float] = np.where(typical > 0, typical, 1.0).tolist()
+
+        absolute = data.root_weights / data.spread
+        self.targets = [Target(self.columns, data.y, absolute)]
+        if data.weights is None and (relative := _relative_weights(data.y)) is not None:
+            self.targets.append(Target(self.columns, data.y, absolute * relative))
+        # Errors at or below this are exact. Rounding in a large offset is not the formula's fault.
+        self.floor = EXACT + 1e-29 * float(np.mean((absolute * data.y) ** 2))
+
+    @cached_property
+    def plain_functions(self) -> dict[Factor, Floats]:
+        """Functions of one input with no number inside, wherever its range lets them bend."""
+        found = {}
+        for column in self.varying[:30]:
+            low, high = self.box[column]
+            options = [("log", 1)] if low > 0 else []
+            if high - low > 0.3 and max(-low, high) < 12:
+                options += [("sin", 1), ("cos", 1), ("tanh", 1), ("exp", -1)]
+            for name, sign in options:
+                values = OPERATORS[name].ufunc(sign * self.data.columns[column])
+                found[Factor(name, (Term((Factor(INPUT, column),), sign),))] = values
+        return found
+
+
+def _relative_weights(y: Floats) -> Floats | None:
+    """Weights that judge each row by its relative error, if the target spans enough to matter.
+
+    Their geometric mean is 1, so errors under either weighting compare as likelihoods do.
+    """
+    magnitude = np.abs(y)
+    one_signed = y.min() > 0 or y.max() < 0
+    softening = float(np.median(magnitude)) * (1e-3 if one_signed else 0.5)
+    if softening == 0:
+        return None
+    logs = np.log(magnitude + softening)
+    return np.exp(logs.mean() - logs) if logs.std() > 0.4 else None

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+
+from lexfit import Formula
+from lexfit.data import Data
+from lexfit.formula.evaluation import evaluate
+from lexfit.formula.terms import Term, terms_of
+from lexfit.formula.writing import tree_of
+from lexfit.search.auto.context import Context
+from lexfit.search.auto.layout import Layout
+from lexfit.search.auto.linearisation import Linearisation
+from lexfit.search.auto.noise import looks_like_noise
+from lexfit.search.auto.normal import NO_VALUE, normalised
+from lexfit.search.auto.rewriting import rewritten
+from lexfit.search.auto.sample import Sample
+from lexfit.search.auto.screening import Bases, best_merges
+from lexfit.search.auto.settings import AutoSettings
+from lexfit.search.auto.snapping import snapped
+from lexfit.search.auto.workspace import Wish, Workspace, values_of
+from tests.trees import random_trees
+
+NAMES = ("a", "b", "c")
+X = np.random.default_rng(0).uniform(0.3, 1.5, (60, 3))
+
+
+def context_for(law="a", noise=0.0, key="0"):
+    y = Formula.parse(law, NAMES).predict(X) + np.random.default_rng(1).normal(0, noise, len(X))
+    data = Data.of(X, y, NAMES)
+    return Context(Sample(data, data.box), AutoSettings(), key)
+
+
+def held(text, sample):
+    return normalised(terms_of(Formula.parse(text, NAMES).tree), sample)
+
+
+@np.errstate(all="ignore")
+def test_normalising_laying_out_and_rewriting_keep_a_formulas_values():
+    sample, compared = context_for().sample, 0
+    for tree in random_trees(500, depth=3):
+        expected, nearby = evaluate(tree, X.T), evaluate(tree, X.T * (1 + 1e-13))
+        if not (np.abs(nearby - expected) < 1e-10 * np.abs(expected)).all():
+            continue
+        try:
+            terms = normalised(terms_of(tree), sample)
+        except NO_VALUE:
+            continue
+        layout = Layout(terms, sample)
+        for form in (terms, layout.read(layout.program), *rewritten(terms, sample)):
+            values = evaluate(tree_of(form), X.T)
+            np.testing.assert_allclose(values, expected, 1e-6, 1e-9, err_msg=str(tree))
+            compared += 1
+    assert compared > 700
+
+
+@pytest.mark.parametrize("logs", [False, True])
+@np.errstate(all="ignore")
+def test_a_pools_recipes_give_its_values(logs):
+    context = context_for(key="3")
+    workspace = Workspace(held("a*sin(b + c)", context.sample), Wish(logs=logs), context)
+    members = range(300)
+    expected = np.log(workspace.pool.values[members]) if logs else workspace.pool.values[members]
+    values = values_of([workspace.member(member) for member in members], context.sample)
+    usable = (np.abs(expected) < (20 if logs else 1e6)).all(axis=1)  # not 1/(a/a - 1) and the like
+    assert usable.sum() > 200
+    np.testing.assert_allclose(values[usable], expected[usable], 1e-6, 1e-9)
+
+
+def test_screening_picks_what_trying_every_pair_would():
+    rng = np.random.default_rng(2)
+    contexts = (context_for(key=str(key)) for key in range(40))
+    pools = [Workspace((Term(()),), Wish(), context).pool for context in contexts]
+    for pool in [pool for pool in pools if (pool.kinds == pool.kinds[0]).all()][:3]:
+        kept, bases, target = (
+            rng.normal(size=(3, 60)),
+            rng.normal(size=(2, 60)),
+            rng.normal(size=60),
+        )
+        chain, _, _ = best_merges(kept, target, Bases(bases, np.zeros(2)), pool, 0.0, 1, 6)
+        errors = [
+            np.linalg.lstsq(np.vstack([kept, base * member]).T, target)[1][0] / 60
+            for base in bases
+            for member in pool.values[:-40]
+        ]
+        assert chain.errors[0] == pytest.approx(min(errors), rel=1e-5)
+    assert errors
+
+
+def test_a_denominator_is_linearised_as_tir_does():
+    context = context_for("a/(1 + 2*b)")
+    parent = held("a/(1 + b/10)", context.sample)
+    view = Linearisation(parent, ((0, 1),), [], context)
+    _, y, weights = context.target
+    np.testing.assert_allclose(view.slope, -weights * y / (1 + X[:, 1] / 10))
+    columns = np.transpose([view.product(0), view.product(1)])
+    np.testing.assert_allclose(np.linalg.lstsq(columns, view.target)[0], [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("law", "noise", "expected"),
+    [
+        ("a/(2*pi)", 0, "a/(2*pi)"),
+        ("a/2", 1e-4, "a/2"),
+        ("0.501*a", 1e-4, "0.501*a"),
+        ("a/2", 0.1, "0.5*a"),
+    ],
+)
+def test_a_number_is_snapped_only_where_the_data_are_sure(law, noise, expected):
+    sample = context_for(law, noise).sample
+    formula = Formula(tree_of(snapped(held("a", sample), sample).terms), NAMES)
+    assert formula.rounded(1 if noise > 0.01 else 3) == expected
+
+
+def test_noise_is_told_from_a_missed_term():
+    rng = np.random.default_rng(0)
+    inputs = rng.random((3, 500))
+    assert looks_like_noise(rng.standard_t(2, 500), inputs)
+    assert not looks_like_noise(1e-20 * np.sin(5 * inputs[0] * inputs[1]), inputs)
