@@ -105,7 +105,8 @@ def _measured(value: float, error: float | None) -> str:
     if error is None:
         return f"{value:.6g}, which the data do not fix"
     digits = 2 + floor(log10(abs(value))) - floor(log10(error)) if value and error else 6
-    return f"{value:.{min(max(digits, 2), 15)}g} ± {error:.2g}"
+    shown = f"{value:#.{min(max(digits, 2), 15)}g}".removesuffix(".")
+    return f"{shown} ± {error:.2g}"
 
 
 def _print_behaviour(behaviour: Behaviour) -> None:

@@ -52,8 +52,9 @@ class Data:
         """What multiplies each residual. The mean of its squares is 1."""
         if self.weights is None:
             return np.ones(self.rows)
-        relative: Floats = self.weights / self.weights.max()
-        return np.sqrt(relative / relative.mean())
+        relative = self.weights / self.weights.max()
+        roots: Floats = np.sqrt(relative / relative.mean())
+        return roots
 
     @cached_property
     def spread(self) -> float:

@@ -179,3 +179,62 @@ def test_a_bad_environment_is_named_without_its_secrets(monkeypatch):
             assert done.exit_code
             assert message in done.stderr
             assert "hush" not in done.output
+
+
+def test_a_saved_model_predicts_and_says_what_it_cannot(table, tmp_path):
+    model, new = tmp_path / "model.json", tmp_path / "new.csv"
+    typed = ["--formula", "k*sqrt(x)", "--max-work", 0]
+    assert "k = 5.31 ± 0.63" in lexfit("fit", table, *TOY_FIT, *typed, "--save", model).stdout
+    k = json.loads(model.read_text())["front"][0]["constants"][0]["value"]
+    new.write_text("other;X\n1;4\n1;-1\n1;\n1;9\n")
+
+    done = lexfit("predict", model, new)
+
+    rows = ["row,prediction,outside", f"2,{2 * k},0", "3,NaN,1", "4,NaN,0", f"5,{3 * k},1"]
+    assert done.stdout.splitlines() == rows
+    assert "No prediction for 2 rows" in done.stderr
+    assert "Outside the training range: 2 rows" in done.stderr
+    for words, message in [
+        (["predict", model, new, "--interval", 95], "such as 0.95"),
+        (["predict", new, model], "not a Lexfit model file"),
+        (["export", model, "--pick", 1], "0 to 0"),
+        (["export", tmp_path / "none.json"], "cannot read"),
+    ]:
+        done = lexfit(*words)
+        assert (done.exit_code, done.stdout) == (2, "")
+        assert message in done.stderr
+
+
+def test_another_formula_can_be_picked_and_a_wrong_pick_loses_nothing(table, tmp_path):
+    model = tmp_path / "model.json"
+    assert lexfit("fit", table, *TOY_FIT, "--pick", 0, "--save", model).stdout.startswith("y = 1\n")
+    assert lexfit("export", model).stdout == "y = 1\n"
+
+    done = lexfit("fit", table, *TOY_FIT, "--pick", 7, "--save", model)
+    assert done.exit_code == 2
+    assert done.stdout.startswith(lexfit("export", model).stdout)
+
+
+def test_a_place_that_cannot_be_saved_to_is_refused_before_the_search(table, tmp_path, home):
+    for place in (table, tmp_path, tmp_path / "none" / "model.json"):
+        assert lexfit("fit", table, *TOY_FIT, "--save", place).exit_code == 2
+    assert stored(home, "SELECT id FROM jobs") == []
+
+
+def test_the_size_limit_holds_for_files_too(table, monkeypatch):
+    monkeypatch.setenv("LEXFIT_MAX_UPLOAD_MB", "0.00001")
+    assert "LEXFIT_MAX_UPLOAD_MB" in lexfit("fit", table, *TOY_FIT).stderr
+
+
+def test_the_next_fit_ends_the_job_of_a_killed_one_but_not_of_a_live_one(table, home):
+    states = "SELECT state FROM jobs ORDER BY id LIMIT 1"
+    with Process([*TOY_LEXFIT, "fit", table, *TOY_FIT, *ENDLESS]) as fit:
+        until(lambda: stored(home, "SELECT id FROM models"))
+        lexfit("fit", table, *TOY_FIT)
+        assert stored(home, states) == [("running",)]
+        fit.stop(signal.SIGKILL)
+
+    assert "whose command was killed" in lexfit("fit", table, *TOY_FIT).stderr
+    assert stored(home, states) == [("cancelled",)]
+    assert len(stored(home, "SELECT DISTINCT job_id FROM models")) == 3
+    assert lexfit("fit", table, *TOY_FIT).stderr == ""

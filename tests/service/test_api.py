@@ -3,7 +3,7 @@
 import math
 import re
 import socket
-from dataclasses import replace
+from dataclasses import astuple, replace
 from uuid import uuid4
 
 import httpx
@@ -13,6 +13,7 @@ import pytest
 
 from lexfit import Client, InputError
 from lexfit.client import ServiceError
+from lexfit.tables import Limits
 from lexfit_services.scheduling.sweeper import sweep
 from lexfit_services.settings import Settings
 from tests.service.helpers import LINE, assert_undisturbed, serving, sql
@@ -122,6 +123,9 @@ def test_a_bad_job_gets_its_field_and_cause_and_leaves_nothing(service, client):
         ({"seed": 2**53}, "seed", "less than"),
         ({"max_time": math.nan}, "max_time", "finite"),
         ({"max_work": 0}, "max_work", "greater than"),
+        ({"holdout": 0.9}, "holdout", "less than"),
+        ({"formulas": ["a*name"]}, "formulas", "not one of the inputs"),
+        ({"error_bars": "y"}, "error_bars", "is the target"),
         ({"colour": "red"}, "colour", "not permitted"),
         ({"dataset_id": uuid4()}, "dataset_id", "there is no dataset"),
     ]:
@@ -145,12 +149,15 @@ def test_every_fault_has_one_shape(service, http):
     assert_error(http.post("jobs", data={"target": "y"}), 422, "body", "application/json")
     assert_error(http.post("jobs", json={"dataset_id": str(uuid4())}), 422, "target", "required")
     assert_error(http.get("jobs", params={"limit": 10**9}), 422, "limit")
+    assert_error(http.get(f"models/{uuid4()}/export", params={"to": "cobol"}), 422, "to", "latex")
     assert_error(http.get("nothing"), 404, "path")
     assert_error(http.put("jobs"), 405, "method")
     for unknown in (uuid4(), "7"):
         for path in ("", "/models", "/archives", "/metrics", "/series"):
             assert_error(http.get(f"jobs/{unknown}{path}"), 404, "job_id", str(unknown))
         assert_error(http.post(f"jobs/{unknown}/cancel"), 404, "job_id")
+        for path in ("", "/export", "/behaviour"):
+            assert_error(http.get(f"models/{unknown}{path}"), 404, "model_id")
         assert_error(http.get(f"datasets/{unknown}"), 404, "dataset_id")
         assert_error(http.post(f"models/{unknown}/predict", json={}), 404, "model_id")
     assert sql(service.database, "SELECT id FROM datasets") == []
@@ -192,6 +199,11 @@ def test_a_body_past_the_limit_is_refused(service, tmp_path):
         (tmp_path / "large.csv").write_bytes(body * 10_000)  # It is refused while being sent.
         with pytest.raises(InputError, match="over the limit"), Client(url) as client:
             client.upload(tmp_path / "large.csv")
+
+
+def test_one_setting_raises_all_of_the_readers_limits():
+    assert Settings().limits == Limits()
+    assert astuple(Settings(max_upload_mb=1200).limits) == tuple(2 * n for n in astuple(Limits()))
 
 
 @on_sqlite

@@ -9,6 +9,7 @@ from lexfit.data import Data
 from lexfit.evidence.holdout import Split
 from lexfit.evidence.scores import Scores, scores_of
 
+_BLOCK = 2048  # rows at a time, which spares a copy of the table
 _MOST_PRODUCTS = 10**9  # rows times inputs squared; a table with more is sampled
 
 
@@ -36,10 +37,14 @@ def _plane(data: Data, at: Data) -> Floats:
     centres, level = data.columns @ shares, data.y @ shares
     widths = at.box[:, 1] - at.box[:, 0]
     widths[widths == 0] = np.inf
-    scaled = data.columns - centres[:, None]
-    scaled /= widths[:, None]
-    scaled *= data.root_weights
-    gram, moments = scaled @ scaled.T, scaled @ ((data.y - level) * data.root_weights)
+    gram, moments = np.zeros((data.inputs, data.inputs)), np.zeros(data.inputs)
+    for start in range(0, data.rows, _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        scaled = data.columns[:, rows] - centres[:, None]
+        scaled /= widths[:, None]
+        scaled *= data.root_weights[rows]
+        gram += scaled @ scaled.T
+        moments += scaled @ ((data.y[rows] - level) * data.root_weights[rows])
     if not (np.isfinite(gram).all() and np.isfinite(moments).all()):
         return np.full(at.rows, np.nan)
     slopes = np.linalg.lstsq(gram, moments, rcond=1e-13)[0] / widths

@@ -1,5 +1,6 @@
 """A formula that the user typed: its names, and a fit of constants that come with no start."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
@@ -13,6 +14,7 @@ from lexfit.formula.fitting import fit_constants, target_of
 from lexfit.formula.marquardt import minimise
 from lexfit.formula.parsing import parse
 from lexfit.formula.program import PARAMETER, program_of
+from lexfit.formula.text import quoted
 from lexfit.formula.tree import Node, columns_of, parameters_of, postfix, with_parameters
 
 LARGEST = 200  # nodes
@@ -30,7 +32,11 @@ def typed_tree(text: str, inputs: Sequence[str], other_columns: Sequence[str] = 
     if tree.size > LARGEST:
         raise InputError("formulas", f"one has {tree.size:,} nodes, and the limit is {LARGEST}")
     lowered = {name.casefold(): name for name in inputs if len(name) > 1}
+    # An input such as "L (m)" is easily typed without its unit.
+    bare = {re.split(r"\s*[(\[=]", name)[0]: name for name in inputs}
     for name in (node.name for node in parameters_of(tree)):
+        if name in bare:
+            raise InputError("formulas", f"write the input {name!r} as {quoted(bare[name])}")
         if name in other_columns:
             raise InputError("formulas", f"{name!r} is a column, but not one of the inputs")
         if close := get_close_matches(name.casefold(), lowered, 1, 0.85):

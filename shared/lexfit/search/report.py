@@ -10,19 +10,19 @@ from lexfit.data import Data
 from lexfit.evidence.baseline import Baseline, baseline_of
 from lexfit.evidence.holdout import Split
 from lexfit.evidence.model import Model
+from lexfit.evidence.refit import refitted
 from lexfit.evidence.scores import scores_of
 from lexfit.evidence.typed import fit_typed, typed_tree
 from lexfit.evidence.uncertainty import uncertainty_of
 from lexfit.formula.evaluation import evaluate
-from lexfit.formula.fitting import fit_constants
 from lexfit.formula.formula import Formula
 from lexfit.formula.intervals import bounds, input_box
-from lexfit.formula.tree import PARAMETER, Node, fold, parameter
+from lexfit.formula.tree import Node, parameter
 from lexfit.search.protocol import Findings
 from lexfit.search.spec import Spec
 
 SAMPLE_ROWS = 10_000  # On a larger table, only the recommended formula is refitted on every row.
-_REFIT_STEPS = 20
+WORTH_SHOWING = 0.99  # A formula larger than the recommended must lower the RMSE by this factor.
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Reporter:
         """Only a final report refits the constants on the withheld rows too."""
         found = map(self._candidate, dict.fromkeys([findings.best, *findings.others]))
         candidates, reason = self._chosen(list(found), findings.reason)
-        models = [self._finished(model, final) for model in _front(candidates)]
+        models = [self._finished(model, final) for model in _front(candidates, WORTH_SHOWING)]
         archives = [
             ArchiveMember(block.archive, Formula(block.tree, self._data.names), block.rmse)
             for block in findings.blocks
@@ -112,10 +112,9 @@ class Reporter:
     def _refitted(self, model: Model, rows: Data) -> Model:
         """The same structure with better constants, unless they would bring in a pole."""
         before = model.formula.tree
-        after = fit_constants(before, rows, _REFIT_STEPS)
+        after = refitted(before, rows, precisely=model.recommended or bool(model.typed))
         if after is before:
             return model
-        after = fold(after, _with_sign_outside)
         scores = scores_of(evaluate(after, self._data.columns), self._data)
         box = input_box(self._data, self._spec.settings.get("domains") or {})
         if scores.rmse < model.scores.rmse and (bounds(after, box) or not bounds(before, box)):
@@ -140,35 +139,22 @@ class Reporter:
     @cached_property
     def _rounding(self) -> float:
         """An RMSE that only rounding explains. A refit would turn an exact 3 into 3.000…01."""
-        return 2e-15 * float(np.abs(self._split.searched.y).max())
-
-
-def _with_sign_outside(node: Node, args: list[Node]) -> Node:
-    """A coefficient that a refit made negative reads better as a - 2*x than as a + (-2*x)."""
-    if node.op in ("add", "sub") and (term := _negated(args[1])):
-        return args[0] - term if node.op == "add" else args[0] + term
-    return Node(node.op, tuple(args)) if args else node
-
-
-def _negated(term: Node) -> Node | None:
-    if term.op in ("mul", "div"):
-        first = _negated(term.args[0])
-        return first and Node(term.op, (first, term.args[1]))
-    is_negative = term.op == PARAMETER and term.value < 0 and not term.name
-    return parameter(-term.value) if is_negative else None
+        searched = self._split.searched
+        return 1e-11 * searched.spread + 4e-14 * float(np.abs(searched.y).max())
 
 
 def _error(candidate: Candidate) -> float:
     return candidate[1]
 
 
-def _front(candidates: Iterable[Candidate]) -> list[Model]:
+def _front(candidates: Iterable[Candidate], gain: float = 1.0) -> list[Model]:
     """The recommended and typed models, and each that is more accurate than every smaller one."""
     front: dict[Node, Model] = {}
-    lowest = np.inf
+    lowest, factor = np.inf, 1.0
     for model, error in sorted(candidates, key=lambda one: (one[0].size, one[1])):
-        if model.recommended or model.typed or error < lowest:
+        if model.recommended or model.typed or error < factor * lowest:
             if model.recommended or model.formula.tree not in front:
                 front[model.formula.tree] = model
             lowest = min(lowest, error)
+            factor = gain if model.recommended else factor
     return list(front.values())
