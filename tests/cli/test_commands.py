@@ -143,9 +143,11 @@ def test_a_server_gives_the_same_formula_and_ctrl_c_cancels_its_job(table, tmp_p
     remote = tmp_path / "remote"
     command = [*TOY_LEXFIT, "serve", "--port", 0, "--workers", 1]
     with Process(command, {"LEXFIT_HOME": str(remote)}) as serve:
-        here = lexfit("fit", table, *TOY_FIT, "--seed", 5)
-        there = lexfit("fit", table, *TOY_FIT, "--seed", 5, "--server", serve.url)
+        here = lexfit("fit", table, *TOY_FIT, "--seed", 5, "--save", tmp_path / "here.json")
+        saving = ["--save", tmp_path / "there.json"]
+        there = lexfit("fit", table, *TOY_FIT, "--seed", 5, "--server", serve.url, *saving)
         assert there.stdout.splitlines()[:-1] == here.stdout.splitlines()[:-1] != []
+        assert (tmp_path / "here.json").read_text() == (tmp_path / "there.json").read_text()
 
         with Process([*TOY_LEXFIT, "fit", table, *TOY_FIT, *ENDLESS, "--server", serve.url]) as fit:
             until(lambda: len(stored(remote, "SELECT DISTINCT job_id FROM models")) == 2)

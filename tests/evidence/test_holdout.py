@@ -60,6 +60,11 @@ def test_withheld_targets_reach_neither_the_search_nor_the_choice(method):
     assert fair.report.best.holdout.rmse < 1 < 900 < foul.report.best.holdout.rmse
 
 
+def test_withheld_rows_of_one_value_are_scored_against_the_whole_tables_spread():
+    data = replace(DATA, y=np.where(WITHHELD, 0, 1e-9))
+    assert reported(constant(1e-9), data=data).best.holdout.r2 == pytest.approx(1 - 1 / 0.16)
+
+
 def test_the_method_sees_the_whole_tables_ranges():
     assert all((Split(DATA, 100, seed).searched.box == DATA.box).all() for seed in range(5))
 
@@ -82,6 +87,12 @@ def test_the_front_is_refitted_and_larger_formulas_must_earn_their_place():
     front = reported(fit_constants(best, searched), parameter(1) * x0, larger).front
     assert [model.size for model in front] == [3, 9]
     assert front[0].constants[0].value == pytest.approx(X[:, 0] @ DATA.y / (X[:, 0] @ X[:, 0]))
+
+
+def test_the_linear_fit_joins_the_front_below_a_larger_choice():
+    found = reported(parameter(2.5) * x0**2 + parameter(0.3) * x1 + parameter(0))
+    assert [model.size for model in found.front] == [9, 11]
+    assert found.front[0].scores.rmse == pytest.approx(found.baseline.scores.rmse)
 
 
 def test_an_exact_formula_keeps_its_round_constants():

@@ -1,13 +1,16 @@
 """The linear fit that a formula has to beat."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from lexfit.arrays import Floats
 from lexfit.data import Data
 from lexfit.evidence.holdout import Split
+from lexfit.evidence.refit import refitted
 from lexfit.evidence.scores import Scores, scores_of
+from lexfit.formula.tree import Node, parameter, variable
 
 _BLOCK = 2048  # rows at a time, which spares a copy of the table
 _MOST_PRODUCTS = 10**9  # rows times inputs squared; a table with more is sampled
@@ -27,6 +30,12 @@ def baseline_of(split: Split) -> Baseline:
     with np.errstate(all="ignore"):
         withheld = split.withheld_scores(_plane(split.searched, whole)) if split.count else None
         return Baseline(4 * whole.inputs + 1, scores_of(_plane(whole, whole), whole), withheld)
+
+
+def linear_tree(data: Data) -> Node:
+    """The same fit as a formula."""
+    terms = (parameter(1) * variable(column) for column in range(data.inputs))
+    return refitted(reduce(Node.__add__, terms) + parameter(1), data, precisely=False)
 
 
 def _plane(data: Data, at: Data) -> Floats:

@@ -35,7 +35,13 @@ class Split:
 
     def withheld_scores(self, predicted: Floats) -> Scores | None:
         """Of predictions for the whole table."""
-        return scores_of(predicted[self._rows[1]], self._withheld) if self.count else None
+        if not self.count:
+            return None
+        scores = scores_of(predicted[self._rows[1]], self._withheld)
+        if np.ptp(self._withheld.y) > 0:
+            return scores
+        relative = scores.rmse / self.whole.spread  # These rows have no spread of their own.
+        return replace(scores, r2=1 - relative * relative)
 
     @cached_property
     def _withheld(self) -> Data:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lexfit.data import Data
-from lexfit.evidence.baseline import Baseline, baseline_of
+from lexfit.evidence.baseline import Baseline, baseline_of, linear_tree
 from lexfit.evidence.holdout import Split
 from lexfit.evidence.model import Model
 from lexfit.evidence.refit import refitted
@@ -63,8 +63,11 @@ class Reporter:
 
     def report(self, findings: Findings, *, final: bool) -> Report:
         """Only a final report refits the constants on the withheld rows too."""
-        found = map(self._candidate, dict.fromkeys([findings.best, *findings.others]))
-        candidates, reason = self._chosen(list(found), findings.reason)
+        trees = [findings.best, *findings.others]
+        if final and self._baseline.size < findings.best.size:  # A search may have passed it by.
+            trees.append(linear_tree(self._split.searched))
+        found = [self._candidate(tree) for tree in dict.fromkeys(trees)]
+        candidates, reason = self._chosen(found, findings.reason)
         models = [self._finished(model, final) for model in _front(candidates, WORTH_SHOWING)]
         archives = [
             ArchiveMember(block.archive, Formula(block.tree, self._data.names), block.rmse)
