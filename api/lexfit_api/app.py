@@ -9,7 +9,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from lexfit.schemas import Error, Health
 from lexfit_api.errors import handle_errors
 from lexfit_api.guard import DOCS_FILES, Guard
-from lexfit_api.routes import datasets, jobs, results
+from lexfit_api.routes import datasets, experiments, jobs, results
 from lexfit_api.routes.parameters import ServiceDep
 from lexfit_services.health import check_health
 from lexfit_services.jobs import VERSION
@@ -43,7 +43,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     # The guard checks the key. This only tells the docs page to ask for it.
     key = [Security(HTTPBearer(auto_error=False))] if service.settings.api_key else []
-    for router in (datasets.router, jobs.router, results.router):
+    for router in (datasets.router, jobs.router, results.router, experiments.router):
         app.include_router(
             router, prefix="/api/v1", dependencies=key, responses={"4XX": {"model": Error}}
         )

@@ -8,6 +8,7 @@ import typer
 
 from lexfit.formats import ExportFormat
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
+from lexfit_cli.experiments.command import add_experiment_command
 from lexfit_cli.terminal import explaining_errors
 
 app = typer.Typer(
@@ -152,6 +153,9 @@ def export(
         from lexfit_cli import using
 
         using.export(model, to, pick)
+
+
+add_experiment_command(app, _LOCAL_WORKERS)
 
 
 @app.command()

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-HEAD = "0001"  # Stated here, so that a database which is up to date never loads Alembic.
+HEAD = "0002"  # Stated here, so that a database which is up to date never loads Alembic.
 
 
 def upgrade(connection: Connection) -> None:

@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     api_key: SecretStr | None = None
     max_upload_mb: float = Field(600, gt=0, le=10**6)
+    max_runs: int = Field(250_000, ge=1, le=10**7)  # in an experiment
     lease_seconds: float = Field(15, ge=1, le=3600)
 
     @property

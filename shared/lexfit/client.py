@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from lexfit import schemas
 from lexfit.errors import InputError
+from lexfit.experiments.client import ExperimentCalls
 
 SchemaT = TypeVar("SchemaT", bound=BaseModel)
 Id = UUID | str
@@ -25,7 +26,7 @@ class ServiceError(RuntimeError):
     """The service cannot be reached, refuses the key, or is at fault itself."""
 
 
-class Client:
+class Client(ExperimentCalls):
     """Each method is one call of the REST API. Bad input raises `InputError`.
 
     The key is `LEXFIT_API_KEY` unless one is given.

@@ -11,7 +11,10 @@ from lexfit.data import Data
 from lexfit.search.rounds import Search
 from lexfit.search.spec import Spec
 from lexfit_services.datasets import load_table
+from lexfit_services.experiments.advancing import Verdict
+from lexfit_services.experiments.bench import Bench
 from lexfit_services.queries import find
+from lexfit_services.reports import ReportRows
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Job
 
@@ -29,14 +32,22 @@ class Searches:
 
     def of(self, job_id: UUID) -> Search:
         with self._loading:
-            return self._search(job_id)
+            return self._search(job_id)[0]
 
-    def _make_search(self, job_id: UUID) -> Search:
+    def judge(self, job_id: UUID, report: ReportRows | None) -> Verdict | None:
+        """What an experiment keeps of a job's last report, if the job is part of one."""
+        with self._loading:
+            bench = self._search(job_id)[1]
+        return bench.judge(report) if bench and report else None
+
+    def _make_search(self, job_id: UUID) -> tuple[Search, Bench | None]:
         with self._database.read() as session:
             job = find(session, Job, job_id)
         budget = job.max_time, job.max_work
         spec = Spec(job.method, job.seed, *budget, job.settings, job.holdout, tuple(job.formulas))
-        return Search(self._data(job.dataset_id, json.dumps(job.selection)), spec)
+        data = self._data(job.dataset_id, json.dumps(job.selection))
+        bench = Bench.of(self._database, job, data)
+        return Search(bench.train if bench else data, spec), bench
 
     def _load_data(self, dataset_id: UUID, selection: str) -> Data:
         wanted = json.loads(selection)

@@ -104,7 +104,8 @@ class Worker:
             results, seconds = checkpoints.read_results(self.service.database, lease)
             lead.merge([search.load_result(result) for result in results], seconds)
         turn = lead.carry_on(self.free_workers, stopping)
-        return checkpoints.save_turn(self.service, lease, turn)
+        verdict = self.searches.judge(lease.job_id, turn.report) if turn.ended else None
+        return checkpoints.save_turn(self.service, lease, turn, verdict)
 
     def _pulse(self) -> None:
         for lease in self._held.copy():

@@ -8,6 +8,7 @@ from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
 from lexfit.schemas import JobState
+from lexfit_services.experiments.advancing import Verdict
 from lexfit_services.reports import ReportRows
 from lexfit_services.scheduling.leases import Lease, LeaseLost, finishing, lease_new
 from lexfit_services.scheduling.queue import batch_of, count_ready, end_job
@@ -78,15 +79,16 @@ def save_result(service: Service, lease: Lease, result: bytes, seconds: float) -
         return lease_new(service, session, job, BatchKind.MERGE, lease.worker)
 
 
-def save_turn(service: Service, lease: Lease, turn: Turn) -> Lease | None:
+def save_turn(
+    service: Service, lease: Lease, turn: Turn, verdict: Verdict | None = None
+) -> Lease | None:
     """Store a turn and queue what follows. The worker keeps the job unless others are waiting."""
     with finishing(service.database, lease) as (session, job):
         if lease.kind is BatchKind.MERGE:
             session.execute(update(Batch).where(*_runs_of(lease)).values(result=None))
-        if turn.ended:
-            end_job(session, job, turn.ended)
         _write(session, job, turn)
         if turn.ended:
+            end_job(session, job, turn.ended, verdict=verdict)
             return None
         if not turn.batches and not count_ready(session, most=1):
             return lease_new(service, session, job, BatchKind.ADVANCE, lease.worker)

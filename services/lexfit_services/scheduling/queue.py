@@ -6,6 +6,7 @@ from sqlalchemy import delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
 from lexfit.schemas import JobState
+from lexfit_services.experiments.advancing import Verdict, job_ended
 from lexfit_services.storage.columns import Clock, new_id
 from lexfit_services.storage.rows import Batch, BatchKind, BatchState, Job, Submission
 
@@ -32,11 +33,18 @@ def batch_of(job: Job, kind: BatchKind, units: range = range(0)) -> dict[str, ob
     }
 
 
-def end_job(session: Session, job: Job, state: JobState, error: str | None = None) -> None:
+def end_job(
+    session: Session,
+    job: Job,
+    state: JobState,
+    error: str | None = None,
+    verdict: Verdict | None = None,
+) -> None:
     """End a job that the caller has locked. Workers that hold its batches lose their leases."""
     job.state, job.error, job.finished_at = state, error, Clock()
     unmerged = (Batch.state != BatchState.DONE) | Batch.result.is_not(None)
     session.execute(delete(Batch).where(Batch.job_id == job.id, Batch.round == job.round, unmerged))
+    job_ended(session, job, verdict)  # It may add jobs to the submission.
     mine = Submission.id == job.submission_id
     session.execute(update(Submission).where(mine).values(open_jobs=Submission.open_jobs - 1))
     session.execute(delete(Submission).where(mine, Submission.open_jobs == 0))

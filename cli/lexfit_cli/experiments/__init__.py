@@ -1,0 +1,1 @@
+"""`lexfit experiment`."""

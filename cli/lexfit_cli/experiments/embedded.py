@@ -1,0 +1,70 @@
+"""The embedded store, behind those of `Client`'s calls that the command makes."""
+
+import threading
+import time
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from lexfit.experiments.design import ExperimentRequest
+from lexfit.experiments.schemas import Experiment, RunQuery, Summary
+from lexfit.schemas import Dataset
+from lexfit.tables import read_table
+from lexfit_services.datasets import add_dataset
+from lexfit_services.experiments import progress, runs, submitting, summary
+from lexfit_services.scheduling.sweeper import sweeping
+from lexfit_services.service import Service
+from lexfit_services.settings import Settings
+from lexfit_services.storage.schema import open_database
+from lexfit_worker.local_bell import LocalBell
+from lexfit_worker.pool import local_pool
+
+
+class Embedded:
+    """Workers run only while an experiment is being watched."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._settings = Settings.from_environment().model_copy(update={"database_url": None})
+        self._database = open_database(self._settings)
+        unheard = LocalBell(threading.BoundedSemaphore())
+        self._service = Service(self._settings, self._database, unheard)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def upload(self, path: Path, **options: Any) -> Dataset:
+        table = read_table(path.read_bytes(), limits=self._settings.limits, **options)
+        return add_dataset(self._database, path.name, table)
+
+    def submit_experiment(self, **design: Any) -> Experiment:
+        return submitting.submit_experiment(self._service, ExperimentRequest(**design))
+
+    def experiment(self, experiment_id: UUID) -> Experiment:
+        return progress.get_experiment(self._database, experiment_id)
+
+    def watch_experiment(self, experiment_id: UUID) -> Generator[Experiment]:
+        with (
+            local_pool(self._settings, self._workers) as bell,
+            sweeping(Service(self._settings, self._database, bell)),
+        ):
+            while not (experiment := self.experiment(experiment_id)).state.is_final:
+                yield experiment
+                time.sleep(0.25)
+
+    def cancel_experiment(self, experiment_id: UUID) -> Experiment:
+        return progress.cancel_experiment(self._database, experiment_id)
+
+    def retry_experiment(self, experiment_id: UUID) -> Experiment:
+        return progress.retry_experiment(self._service, experiment_id)
+
+    def replay(self, experiment_id: UUID, number: int) -> Experiment:
+        return submitting.replay_run(self._service, experiment_id, number)
+
+    def summary(self, experiment_id: UUID) -> Summary:
+        return summary.summarise(self._database, experiment_id)
+
+    def download_runs(self, experiment_id: UUID, path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(runs.runs_csv(self._database, experiment_id, RunQuery()))

@@ -1,0 +1,1 @@
+"""Data sets x configurations x seeds: how they are asked for, judged and summarised."""
