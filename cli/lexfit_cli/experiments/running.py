@@ -46,9 +46,10 @@ def run(source: str, options: Options) -> int:
         server = ["--server", options.server] if options.server else []
         again = shlex.join(["lexfit", "experiment", str(experiment.id), *server])
         if not experiment.state.is_final:
-            warn(f"To come back to it: {again}")
-            if options.wait:
-                _wait(store, experiment)
+            with _until_interrupted(options):
+                warn(f"To come back to it: {again}")
+                if options.wait:
+                    _wait(store, experiment)
         summary = store.summary(experiment.id)
         if options.as_json:
             print(summary.model_dump_json(indent=2, ensure_ascii=True))
@@ -103,13 +104,17 @@ def _begin(store: Client | Embedded, source: str, options: Options) -> Experimen
 
 
 def _wait(store: Client | Embedded, experiment: Experiment) -> None:
-    """Until every run has ended, or Ctrl-C."""
+    with progress_bar() as show, closing(store.watch_experiment(experiment.id)) as watched:
+        for seen in watched:
+            show(seen)
+
+
+@contextmanager
+def _until_interrupted(options: Options) -> Iterator[None]:
     try:
-        with progress_bar() as show, closing(store.watch_experiment(experiment.id)) as watched:
-            for seen in watched:
-                show(seen)
+        yield
     except KeyboardInterrupt:
-        goes_on = "The server carries on" if isinstance(store, Client) else "It is paused"
+        goes_on = "The server carries on" if options.server else "It is paused"
         warn(f"{goes_on}. To stop it for good, come back with --cancel.")
 
 

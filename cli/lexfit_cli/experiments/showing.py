@@ -115,7 +115,7 @@ def _median(spread: Spread | None) -> str:
 
 
 def _number(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.4g}"
+    return "undefined" if value is None else f"{value:.6g}"
 
 
 def _print_table(lines: Sequence[Line], notes: Sequence[str] = ()) -> None:

@@ -141,7 +141,8 @@ def _checked(
     name = problem.name or datasets.get_dataset(database, problem.dataset_id).name or "table"
     table = datasets.load_table(database, problem.dataset_id)
     wanted = problem.model_dump(include=JobOptions.model_fields.keys() - {"target"})
-    job = jobs.checked_job(JobOptions(target=target, **wanted), table)
+    options = JobOptions(target=target, method=request.configs[0].method, **wanted)
+    job = jobs.checked_job(options, table)
     data = tables.select(table, **job.selection).data
     train, test = count_rows(data.rows, protocol_of(request.protocol, problem.test_dataset_id))
     if train < fewest or test == 1:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, get_args
@@ -18,9 +16,9 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 def csv_of(pages: Iterable[Sequence[Run]]) -> Iterator[bytes]:
     """The file, a page at a time. Its byte order mark tells Excel that it is UTF-8."""
-    yield _lines([Run.model_fields]).encode("utf-8-sig")
+    yield _line(Run.model_fields).encode("utf-8-sig")
     for runs in pages:
-        yield _lines(map(_inert, _row(run).values()) for run in runs).encode()
+        yield "".join(_line(_row(run).values()) for run in runs).encode()
 
 
 def frame_of(runs: Iterable[Run]) -> polars.DataFrame:
@@ -40,15 +38,16 @@ def _row(run: Run) -> dict[str, Any]:
     return run.model_dump(mode="json") | {"settings": settings}
 
 
-def _inert(value: object) -> object:
-    """An apostrophe before any text that a spreadsheet would evaluate. Numbers stay numbers."""
-    if isinstance(value, str) and value.lstrip().startswith(_STARTS_A_FORMULA):
-        return f"'{value}"
-    return value
+def _line(values: Iterable[object]) -> str:
+    return ",".join(map(_field, values)) + "\r\n"
 
 
-def _lines(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    # All text is quoted, or a spreadsheet that splits at semicolons would find cells inside it.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
-    return text.getvalue()
+def _field(value: object) -> str:
+    """All text is quoted, or a spreadsheet that splits at semicolons would find cells inside it.
+
+    Python 3.11's `csv` would then quote None too, which makes Polars read its column as text.
+    """
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    inert = f"'{value}" if value.lstrip().startswith(_STARTS_A_FORMULA) else value
+    return '"{}"'.format(inert.replace('"', '""'))

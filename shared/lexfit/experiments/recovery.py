@@ -1,5 +1,6 @@
 """Whether a formula is the true one, and whether two runs found the same one."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +11,8 @@ from lexfit.errors import InputError
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.fitting import fit_constants
 from lexfit.formula.formula import Formula
-from lexfit.formula.terms import TooLargeToExpand, terms_of
-from lexfit.formula.tree import Node, fold, parameters_of
+from lexfit.formula.terms import Factor, Sum, Term, TooLargeToExpand, collected, combined, terms_of
+from lexfit.formula.tree import Node, parameters_of
 from lexfit.formula.writing import tree_of
 
 POINTS = 500
@@ -62,12 +63,24 @@ class Truth:
 
 def form_of(formula: Formula) -> str:
     """Text that is the same however a formula's terms are ordered or bracketed, to three digits."""
-    tree = fold(formula.tree, lambda node, args: Node(node.op, tuple(args), node.value))
     try:
-        terms = terms_of(tree, expand=True)
-    except TooLargeToExpand:
-        terms = terms_of(tree)
+        terms = _rounded(terms_of(formula.tree, expand=True))
+    except (TooLargeToExpand, OverflowError):
+        return formula.rounded(FORM_DIGITS)
     return Formula(tree_of(terms), formula.names).rounded(FORM_DIGITS)
+
+
+def _rounded(terms: Sum) -> Sum:
+    def factor(f: Factor) -> Factor:
+        return Factor(f.function, _rounded(f.inner) if f.inner else f.argument, _short(f.exponent))
+
+    return collected(Term(combined(map(factor, t.factors)), _short(t.coefficient)) for t in terms)
+
+
+def _short(value: float) -> float:
+    if not math.isfinite(short := float(f"{value:.{FORM_DIGITS}g}")):
+        raise OverflowError
+    return short
 
 
 def _wider(box: Floats) -> tuple[Floats, Floats]:

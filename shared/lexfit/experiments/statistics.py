@@ -24,6 +24,7 @@ def median(values: Floats, axis: int = 0) -> Floats:
     return (low / 2 + high / 2).squeeze(axis)
 
 
+@np.errstate(over="ignore")  # in a standard error that SciPy adds, and we do not use
 def bootstrap_interval(scores: Floats) -> tuple[float, float]:
     """The percentile interval of the median of these data sets' scores. It takes two of them."""
     scores = scores[~np.isnan(scores)].clip(min=_FLOOR)
