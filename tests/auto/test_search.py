@@ -83,6 +83,20 @@ def test_pure_noise_gives_a_constant(rows, inputs):
     assert found(rng.random((rows, inputs)), rng.lognormal(size=rows), max_work=BRIEF).size == 1
 
 
+def test_noise_that_grows_with_the_target_does_not_hide_a_power_law():
+    rng = np.random.default_rng(0)
+    X = 10 ** rng.uniform(0, 3, (200, 3))
+    y = 2.3 * X[:, 0] ** 1.5 / X[:, 1] * np.exp(rng.normal(0, 0.1, 200))
+    assert found(X, y, max_work=BRIEF).rounded(2).endswith("*x0**1.5/x1")
+
+
+def test_one_wild_row_gets_no_term_of_its_own():
+    X, y = table("x0*x1", rows=60, noise=0.02)
+    y[3] += 30
+    formula = found(X, y, max_work=BRIEF)
+    assert formula.predict(X)[3] < 10
+
+
 def test_a_rough_fit_has_no_pole_among_the_inputs():
     X, y = table("x0*x1 + abs(x2)", rows=60, low=-2, high=2, noise=0.3)
     assert bounds(found(X, y, max_work=BRIEF).tree, Data.of(X, y).box)

@@ -106,7 +106,7 @@ def test_a_denominator_is_linearised_as_tir_does():
 )
 def test_a_number_is_snapped_only_where_the_data_are_sure(law, noise, expected):
     sample = context_for(law, noise).sample
-    formula = Formula(tree_of(snapped(held("a", sample), sample).terms), NAMES)
+    formula = Formula(tree_of(snapped(held("a", sample), sample, sample.targets[0]).terms), NAMES)
     assert formula.rounded(1 if noise > 0.01 else 3) == expected
 
 

@@ -30,6 +30,8 @@ def _place(term: Term) -> tuple[object, ...]:
 
 
 def _term(term: Term) -> Node:
+    if not term.factors and not term.free and round(term.coefficient, 3) == term.coefficient:
+        return constant(term.coefficient)  # x/10 reads well, but x + 1/10 does not.
     above, below = _coefficient(abs(term.coefficient), term.free)
     for factor in term.factors:
         side = above if factor.exponent > 0 else below

@@ -3,43 +3,34 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
 from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.fitting import fit_constants
-from lexfit.formula.intervals import SPLITS, enclose
+from lexfit.formula.intervals import bounds
 from lexfit.formula.marquardt import minimise
-from lexfit.formula.program import PARAMETER, trace
 from lexfit.formula.terms import Sum
 from lexfit.formula.tree import Node, parameter
 from lexfit.formula.writing import tree_of
 from lexfit.search.auto.context import Context
-from lexfit.search.auto.cost import cost_of, is_allowed
+from lexfit.search.auto.cost import is_allowed, size_of
 from lexfit.search.auto.elites import Candidate, fair_price
+from lexfit.search.auto.island import plane
+from lexfit.search.auto.judging import Judged, judged
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.normal import NO_VALUE, normalised
-from lexfit.search.auto.polishing import POLE
 from lexfit.search.auto.pruning import prune
 from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.snapping import snapped, with_short_decimals
 from lexfit.search.auto.tidying import plainest_gauge, tidied
 
 _FRONT, _CONTENDERS, _FINALISTS = 14, 16, 6
-_ROUNDED = 1e-13  # Short of exactness, errors below this are the table's own rounding.
-_DEMAND = 1.0  # the nats of likelihood that each nat of description must earn
-_DIGITS = 0.5  # the share of its numbers' precision that a formula is charged for
+_CLOSE = 0.02  # Only an error below this is judged by relative weights, which flatter a poor fit.
 
 _EXACT_REASON = "It is the shortest formula found that fits every row exactly."
 _REASON = "No larger formula gains enough, on rows left out of its fit, to repay its extra size."
-
-
-class Judged(NamedTuple):
-    length: float  # of the description of the formula and of its errors, in nats
-    error: float
-    terms: Sum
 
 
 @np.errstate(all="ignore")
@@ -48,25 +39,34 @@ def choose(
 ) -> tuple[Node, str, list[Node]]:
     """The recommended formula, the reason, and the others for the front."""
     sample = context.sample
-    pruned = (j for m in _shortlist(elites, searched, sample) for j in _pruned(m.terms, context))
-    judged = sorted({round(j.length, 2): j for j in pruned}.values())  # Many prune to one formula.
-    exact = bool(judged) and judged[0].error <= sample.floor
+    entries = [
+        (m.terms, m.weighting * (m.error < _CLOSE)) for m in _shortlist(elites, searched, sample)
+    ]
+    pruned = (j for entry in (*entries, (plane(sample), 0)) for j in _pruned(*entry, context))
+    ranked = sorted({round(j.length, 2): j for j in pruned}.values())  # Many prune to one formula.
+    exact = bool(ranked) and ranked[0].error <= sample.floor
     finalists = [
-        j for j in judged[: 2 if exact else _FINALISTS] if j.length < judged[0].length + 40
+        j for j in ranked[: 2 if exact else _FINALISTS] if j.length < ranked[0].length + 40
     ]
     finished = sorted(done for j in finalists for done in _finished(j, context))
-    others = [tree_of(each.terms) for each in judged[len(finalists) :]]
+    others = [tree_of(each.terms) for each in ranked[len(finalists) :]]
     trees = [*(tree_of(each.terms) for each in finished), *others]
     mean = parameter(float(np.average(table.y, weights=table.weights)))
     trees = [*(tree for tree in trees if tree.size <= context.settings.max_size), mean]
     for tree in trees:
-        if table.rows > sample.rows:
-            tree = fit_constants(tree, table, iterations=5)
+        if table.rows > sample.rows or not exact:
+            tree = _refitted(tree, table)
         if (rmse := table.rmse(evaluate(tree, table.columns))) < math.inf:
             break
     if rmse > 10 * table.spread * math.sqrt(sample.floor):
         return tree, _REASON, trees[1:]
     return with_short_decimals(tree, table, sample.floor), _EXACT_REASON, trees[1:]
+
+
+def _refitted(tree: Node, table: Data) -> Node:
+    """By plain least squares on every row, unless that brings in a pole."""
+    refitted = fit_constants(tree, table, iterations=10)
+    return refitted if bounds(refitted, table.box) or not bounds(tree, table.box) else tree
 
 
 def _shortlist(elites: list[Candidate], searched: int, sample: Sample) -> list[Candidate]:
@@ -83,52 +83,40 @@ def _shortlist(elites: list[Candidate], searched: int, sample: Sample) -> list[C
     return list({id(member): member for member in (*contenders, *spread)}.values())
 
 
-def _pruned(terms: Sum, context: Context) -> Iterator[Judged]:
-    """The formula refitted and pruned at the fair price, unless it has no value on some row."""
+def _pruned(terms: Sum, weighting: int, context: Context) -> Iterator[Judged]:
+    """The best of the formula refitted, pruned gently, and pruned at the fair price."""
     sample, options = context.sample, []
+    context.weighting = min(weighting, len(sample.targets) - 1)
+    prices = [share * fair_price(sample.rows) for share in (0.3, 1.0, 1.0)]
     with suppress(*NO_VALUE):
-        for _ in range(3):
+        while terms:
             layout = Layout(plainest_gauge(terms, 0.0), sample)
-            fit = minimise(layout.program, sample.targets[0], 15, 1e-4)
-            if fit.error == math.inf or not terms:
+            fit = minimise(layout.program, context.target, 15, 1e-4)
+            if fit.error == math.inf:
                 break
-            options.append(_judged(layout, 0.0, context))
-            price = _DEMAND * fair_price(sample.rows)
-            if not prune(layout.program, fit, layout.term_starts(), sample.floor, price):
-                break
-            terms = normalised(layout.read(layout.program), sample)
-    yield from sorted(j for j in options if is_allowed(j.terms, context.settings.operators))[:1]
+            options.append(judged(layout, 0.0, context))
+            starts, changed = layout.term_starts(), False
+            while prices and not changed:
+                changed = prune(layout.program, fit, starts, sample.floor, prices.pop(0)) > 0
+            terms = normalised(layout.read(layout.program), sample) if changed else ()
+    yield from sorted(j for j in options if _is_within_settings(j.terms, context))[:1]
 
 
-def _finished(judged: Judged, context: Context) -> Iterator[Judged]:
+def _is_within_settings(terms: Sum, context: Context) -> bool:
+    settings = context.settings
+    return is_allowed(terms, settings.operators) and size_of(terms, 1e-9) <= settings.max_size
+
+
+def _finished(entry: Judged, context: Context) -> Iterator[Judged]:
     """The formula tidied and snapped. Where tidying only nearly keeps its values, also without."""
-    sample = context.sample
-    slack = min(max(3 * math.sqrt(judged.error), 1e-8), 0.03)
+    sample, context.weighting = context.sample, entry.weighting
+    slack = min(max(3 * math.sqrt(entry.error), 1e-8), 0.03)
     with suppress(*NO_VALUE):
         for terms in dict.fromkeys(
-            (tidied(judged.terms, sample, slack), plainest_gauge(judged.terms, slack))
+            (tidied(entry.terms, sample, slack), plainest_gauge(entry.terms, slack))
         ):
-            terms, error, digits = snapped(terms, sample)
-            if error < math.inf and is_allowed(terms, context.settings.operators):
-                yield _judged(Layout(terms, sample), digits, context)
-                if error <= max(1.001 * judged.error, sample.floor):
+            terms, error, digits = snapped(terms, sample, context.target)
+            if error < math.inf and _is_within_settings(terms, context):
+                yield judged(Layout(terms, sample), digits, context)
+                if error <= max(1.001 * entry.error, sample.floor):
                     return
-
-
-def _judged(layout: Layout, digits: float, context: Context) -> Judged:
-    """Judge a fitted formula by its leave-one-out error, which exposes a term for a few rows."""
-    sample, program = context.sample, layout.program
-    columns, y, weights = sample.targets[0]
-    tape = trace(program, columns, weights)
-    residuals = weights * (y - tape.value[-1])
-    slopes = np.nan_to_num(tape.slope[program.codes == PARAMETER], posinf=0.0, neginf=0.0)
-    error = charged = float(np.mean(residuals**2))
-    if error > sample.floor:
-        leverages = (np.linalg.qr(slopes.T).Q ** 2).sum(axis=1) if len(slopes) else 0.0
-        charged = float(np.mean((residuals / np.maximum(1 - leverages, 1e-3)) ** 2)) + _ROUNDED
-        if np.isnan(enclose(program, sample.box, SPLITS)[0]):
-            charged *= POLE
-    terms = layout.read(program)
-    cost = _DEMAND * cost_of(terms, context.per_input) + _DIGITS * digits
-    freedom = max(sample.rows - len(slopes), 1) if error > sample.floor else sample.rows
-    return Judged(freedom / 2 * math.log(max(charged, sample.floor)) + cost, error, terms)

@@ -69,7 +69,7 @@ def _bases(
         return {(): view.slope}
     if wish.alone:
         return {view.terms[0].factors: view.product(0)}
-    rng, sample = context.rng, context.sample
+    rng = context.rng
     options: list[tuple[float, int, tuple[int, ...]]] = []  # lots, drawn lowest first
     for i, (factors, _, _) in enumerate(view.terms):
         lot = 0.25 if i in dropped else 1.0
@@ -85,7 +85,16 @@ def _bases(
         factors = tuple(f for j, f in enumerate(view.terms[i].factors) if j not in without)
         bases[factors] = view.product(i, without)
     for _ in range(min(_MOST_BASES - len(bases), 4)):
-        columns = sorted(set(rng.choices(sample.varying, k=rng.randint(1, 2))))
-        values = sample.data.columns[columns].prod(axis=0)
-        bases[tuple(Factor(INPUT, column) for column in columns)] = view.slope * values
+        product, values = _some_product(context)
+        bases[product] = view.slope * values
     return bases
+
+
+def _some_product(context: Context) -> tuple[Product, Floats]:
+    rng, sample = context.rng, context.sample
+    factors, values = [], np.ones(sample.rows)
+    for column in sorted(set(rng.choices(sample.varying, k=rng.randint(1, 2)))):
+        power = rng.choice((1.0, 1.0, 1.0, -1.0, 2.0, -2.0)) if sample.positive[column] else 1.0
+        factors.append(Factor(INPUT, column, power))
+        values *= sample.data.columns[column] ** power
+    return tuple(factors), values

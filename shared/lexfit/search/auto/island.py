@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexfit.formula.terms import Sum, Term
+from lexfit.formula.terms import INPUT, Factor, Sum, Term
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.cost import cost_of, intricacy_of
 from lexfit.search.auto.elites import Candidate, Elites
@@ -15,7 +15,9 @@ from lexfit.search.auto.moves import MOVES
 from lexfit.search.auto.moves.exponents import freed, inputs_to_try
 from lexfit.search.auto.normal import NO_VALUE
 from lexfit.search.auto.polishing import polished, refitted
+from lexfit.search.auto.sample import Sample
 
+_WIDEST_PLANE = 16
 _OTHER_WEIGHTING = 0.1  # how often a child's weighting is drawn afresh, and not its parent's
 
 
@@ -57,7 +59,7 @@ def explore(shared: list[Candidate], context: Context, work: int, greed: float) 
 
 @np.errstate(all="ignore")
 def founded(context: Context, veterans: Iterable[Candidate] = ()) -> list[Candidate]:
-    """Elites for a new sample: the constant, the power law, and those of an earlier sample."""
+    """Elites for a new sample: the constant, the power law, the plane, and the last sample's."""
     sample = context.sample
     mean = float(np.average(sample.data.y, weights=sample.data.weights))
     constant: Sum = (Term((), mean, True),)
@@ -65,12 +67,27 @@ def founded(context: Context, veterans: Iterable[Candidate] = ()) -> list[Candid
     elites = Elites([Candidate(constant, error, cost_of(constant, 0), intricacy_of(constant), 0)])
     for context.weighting in range(len(sample.targets)):
         start = Term((), float(np.abs(sample.data.y).max()), True)
-        for child in polished(
-            (freed(start, inputs_to_try((), context), context),), elites, context
-        ):
-            elites.offer(child)
+        power_law = (freed(start, inputs_to_try((), context), context),)
+        for proposal in (power_law, plane(sample)):
+            for child in polished(proposal, elites, context):
+                elites.offer(child)
     for veteran in veterans:
         context.weighting = min(veteran.weighting, len(sample.targets) - 1)
         for member in refitted(veteran.terms, context):
             elites.offer(member._replace(visits=veteran.visits // 2))
     return elites.members
+
+
+def plane(sample: Sample) -> Sum:
+    """A linear formula to be fitted, in as many inputs as the rows allow: those closest to y."""
+    data = sample.data
+    centred = data.columns - data.columns.mean(axis=1, keepdims=True)
+    centred /= np.abs(centred).max(axis=1, keepdims=True)
+    closeness = np.nan_to_num(np.abs(centred @ (data.y / data.spread)) / centred.std(axis=1))
+    chosen = sorted(sample.varying, key=lambda i: -closeness[i])[
+        : min(_WIDEST_PLANE, data.rows // 3)
+    ]
+    slopes = (
+        Term((Factor(INPUT, i),), data.spread / sample.scales[i], True) for i in sorted(chosen)
+    )
+    return (Term((), data.spread, True), *slopes)

@@ -22,7 +22,8 @@ def origins_of(box: Floats) -> Floats:
 def measured_from(origins: Floats, data: Data) -> Data:
     if not origins.any():
         return data
-    return Data.of((data.columns - origins[:, None]).T, data.y, data.names, data.weights)
+    shifted = data.columns - origins[:, None]
+    return replace(data, columns=shifted, stated_box=data.box - origins[:, None])
 
 
 def restored(tree: Node, origins: Floats) -> Node:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
-from lexfit.formula.marquardt import Fit, minimise
+from lexfit.formula.marquardt import Fit, Target, minimise
 from lexfit.formula.program import CONSTANT, Program
 from lexfit.formula.terms import Sum
 from lexfit.formula.tree import Node, parameters_of, with_parameters
@@ -29,10 +29,10 @@ class Snapped(NamedTuple):
     digits: float  # the nats that its numbers take: by their precision, or by their plainness
 
 
-def snapped(terms: Sum, sample: Sample) -> Snapped:
+def snapped(terms: Sum, sample: Sample, target: Target) -> Snapped:
     """Snap the likeliest coefficient, refit the others, and go on while the fit holds."""
     layout = Layout(terms, sample)
-    fit = _fitted(layout.program, sample)
+    fit = _fitted(layout.program, target)
     named, refused = 0.0, set()
     while fit.error < math.inf:
         doubts = _doubts(layout.program, fit, sample)
@@ -43,7 +43,7 @@ def snapped(terms: Sum, sample: Sample) -> Snapped:
         _, node, value, plainness = max(options)
         trial = Program(layout.program.codes.copy(), layout.program.values.copy())
         trial.codes[node], trial.values[node] = CONSTANT, value
-        refit = _fitted(trial, sample)
+        refit = _fitted(trial, target)
         allowed = fit.error * (1 + _MOST_DEVIATIONS**2 / max(sample.rows - len(fit.nodes), 1))
         if refit.error <= max(allowed, sample.floor):
             layout.program, fit, named = trial, refit, named + plainness
@@ -65,8 +65,8 @@ def with_short_decimals(tree: Node, data: Data, floor: float) -> Node:
     )
 
 
-def _fitted(program: Program, sample: Sample) -> Fit:
-    return minimise(program, sample.targets[0], 40, 1e-6)
+def _fitted(program: Program, target: Target) -> Fit:
+    return minimise(program, target, 40, 1e-6)
 
 
 def _doubts(program: Program, fit: Fit, sample: Sample) -> dict[int, float]:

@@ -13,15 +13,15 @@ Move = Callable[[Sum, Context], Iterator[Sum]]
 
 MOVES: dict[Move, float] = {
     regrow: 26,
-    multiply: 18,
     rederive: 14,
-    open_factor: 13,
-    wrap: 8,
+    multiply: 13,
+    wrap: 12,
+    enclose: 12,
+    open_factor: 10,
     free_exponents: 10,
-    enclose: 8,
-    remove: 8,
+    shift: 8,
+    remove: 6,
     rewrite: 6,
-    shift: 5,
-    hoist: 6,
-    simplify: 3,
+    hoist: 5,
+    simplify: 2,
 }
