@@ -13,8 +13,13 @@ import multiprocessing
 import subprocess
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+import psutil
 
 from benchmarks.experiments_cluster import cluster
 from benchmarks.mgp_paper import TABLE_3
@@ -40,26 +45,40 @@ def fit(name: str, seed: int) -> str:
     return str(search_locally(data_of(name), spec).report.best.formula)
 
 
-def bare(seeds: int, workers: int) -> tuple[float, list[str]]:
+@contextmanager
+def timing() -> Iterator[Counter]:
+    """Seconds on the clock, and of CPU for each kind of process that this one has started."""
+
+    def used() -> Counter:
+        seconds = Counter(clock=time.perf_counter(), command=sum(psutil.Process().cpu_times()[2:4]))
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                kind = next((w for w in ("serve", "worker") if w in child.cmdline()), child.name())
+                seconds[kind] += sum(child.cpu_times()[:4])
+        return seconds
+
+    spent, before = Counter(), used()
+    yield spent
+    spent.update(used() - before)
+
+
+def bare(seeds: int, workers: int) -> tuple[Counter, list[str]]:
     for name in SUITES[SUITE]:
         fit(name, seeds)
     runs = [(name, seed) for name in SUITES[SUITE] for seed in range(seeds)]
-    with multiprocessing.get_context("fork").Pool(workers) as pool:
-        start = time.perf_counter()
-        formulas = pool.starmap(fit, runs, chunksize=1)
-        return time.perf_counter() - start, formulas
+    with multiprocessing.get_context("fork").Pool(workers) as pool, timing() as seconds:
+        return seconds, pool.starmap(fit, runs, chunksize=1)
 
 
-def served(seeds: int, workers: int) -> tuple[float, list[str], dict]:
+def served(seeds: int, workers: int) -> tuple[Counter, list[str], dict]:
     with cluster(workers) as (url, _), Client(url) as client, tempfile.TemporaryDirectory() as tmp:
         warm_up = client.submit_experiment(suite=SUITE, seeds=[seeds])
         client.summary(client.wait_experiment(warm_up.id).id)
         design, runs = Path(tmp, "paper.toml"), Path(tmp, "runs.csv")
         design.write_text(f'suite = "{SUITE}"\nseeds = {seeds}\n')
         command = [*LEXFIT, "experiment", design, "--server", url, "--json", "--csv", runs]
-        start = time.perf_counter()
-        printed = subprocess.run(command, check=True, capture_output=True).stdout
-        seconds = time.perf_counter() - start
+        with timing() as seconds:
+            printed = subprocess.run(command, check=True, capture_output=True).stdout
         rows = csv.DictReader(runs.read_text("utf-8-sig").splitlines())
         return seconds, [row["formula"].removeprefix("'") for row in rows], json.loads(printed)
 
@@ -82,7 +101,10 @@ def main() -> None:
     print(f"{'total':12}{recovered:>14}{sum(row[0] for row in TABLE_3.values()):>20}")
     same = sum(a == b for a, b in zip(formulas, expected, strict=True))
     print(f"{same} of {len(expected)} formulas equal the bare fits'")
-    print(f"bare {alone:.1f} s, service {through:.1f} s: {through / alone:.2f}x (target 1.5x)")
+    before, after = alone.pop("clock"), through.pop("clock")
+    print(f"Clock: bare {before:.1f} s, service {after:.1f} s: {after / before:.2f}x (target 1.5x)")
+    parts = ", ".join(f"{kind} {seconds:.1f}" for kind, seconds in through.most_common())
+    print(f"CPU: bare {alone.total():.1f} s, service {through.total():.1f} s ({parts})")
 
 
 if __name__ == "__main__":

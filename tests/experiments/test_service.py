@@ -305,7 +305,7 @@ def test_any_name_is_stored_and_found_as_text(client, worker, line):
     start(client, line, name="1000 runs", seeds=[0])
     worker.drain()
 
-    assert [one.id for one in client.experiments("0%_")] == [experiment.id]
+    assert [one.id for one in client.experiments(odd[2:])] == [experiment.id]
     assert [one.name for one in client.experiments("RUNS")] == ["1000 runs"]
     summary = client.summary(experiment.id)
     cell, tag = summary.cells[0], summary.groups[1].tag

@@ -80,7 +80,7 @@ def test_one_formula_has_one_form_however_it_is_written():
         return form_of(Formula.parse(text, ["a", "b"]))
 
     assert form("a*(b + 1.50001*a) - b") == form("-b + 1.49999*a**2 + b*a")
-    assert form("1.5*a") != form("1.52*a")
+    assert form("51*a**1.02/50") == "1.02*a**1.02" != form("1.03*a**1.02")
     assert form_of(Formula(parameter(1.00001) * a + parameter(0.50001), ("a",))) == form("a + 1/2")
 
 

@@ -11,10 +11,9 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from lexfit.errors import InputError
-from lexfit.experiments.design import ExperimentRequest, Problem
+from lexfit.experiments.design import MOST_SEEDS, ExperimentRequest, Problem
 from lexfit.schemas import Dataset, FileOptions
 
-MOST_SEEDS = 10**6  # that a count is spelled out to. The service has the limit on runs.
 _NOT_YET = UUID(int=0)
 
 

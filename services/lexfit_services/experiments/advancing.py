@@ -22,7 +22,13 @@ from lexfit_services.storage.rows import Job, Worker
 SPARE_JOBS = 64  # in the queue, beyond two for each worker
 REFILL = 32  # jobs end between two refills
 
-_TRIAL = select(Trial).where(Trial.job_id == bindparam("job_id"), Trial.ended.is_(None))
+# Built once, as they run at the end of every job. A run is read only once its experiment is locked.
+_TRIAL = (
+    select(Trial, Experiment)
+    .join(Experiment, Experiment.id == Trial.experiment_id)
+    .where(Trial.job_id == bindparam("job_id"), Trial.ended.is_(None))
+    .with_for_update(of=Experiment)
+)
 _RUN = select(Run).join(Trial, OF_TRIAL).where(Trial.job_id == bindparam("job_id"))
 
 
@@ -45,9 +51,9 @@ class Verdict:
 
 def job_ended(session: Session, job: Job, verdict: Verdict | None) -> None:
     """Carry the job's run forward, if it has one, in the transaction that ends the job."""
-    if (trial := session.scalar(_TRIAL, {"job_id": job.id})) is None:
+    if (found := session.execute(_TRIAL, {"job_id": job.id}).first()) is None:
         return
-    experiment = session.get_one(Experiment, trial.experiment_id, with_for_update=True)
+    trial, experiment = found
     run = session.scalars(_RUN, {"job_id": job.id}).one()
     trial.ended, trial.seconds = job.state, job.seconds
     trial.score = verdict.score if verdict else None

@@ -9,6 +9,7 @@ from lexfit.search.methods import DEFAULT_METHOD, METHODS
 
 MOST_DATASETS = 2000
 MOST_CONFIGS = 100
+MOST_SEEDS = 10**6
 MOST_CANDIDATES = 64
 MOST_TAGS = 20  # different ones in an experiment, since each is summarised by itself
 
@@ -107,5 +108,5 @@ class ExperimentRequest(_Design):
     )
     target: str | None = None
     configs: list[Config] = Field(default=[Config()], min_length=1, max_length=MOST_CONFIGS)
-    seeds: list[Seed] = Field(default=[*range(10)], min_length=1)
+    seeds: list[Seed] = Field(default=[*range(10)], min_length=1, max_length=MOST_SEEDS)
     protocol: Protocol = Protocol()

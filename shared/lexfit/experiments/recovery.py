@@ -71,10 +71,18 @@ def form_of(formula: Formula) -> str:
 
 
 def _rounded(terms: Sum) -> Sum:
-    def factor(f: Factor) -> Factor:
-        return Factor(f.function, _rounded(f.inner) if f.inner else f.argument, _short(f.exponent))
+    """A number that is marked as free is written as a decimal, and not as 51/50."""
 
-    return collected(Term(combined(map(factor, t.factors)), _short(t.coefficient)) for t in terms)
+    def factor(given: Factor) -> Factor:
+        argument = _rounded(given.inner) if given.inner else given.argument
+        exponent = _short(given.exponent)
+        return Factor(given.function, argument, exponent, free=exponent % 0.5 != 0)
+
+    def term(given: Term) -> Term:
+        coefficient = _short(given.coefficient)
+        return Term(combined(map(factor, given.factors)), coefficient, free=abs(coefficient) != 1)
+
+    return collected(map(term, terms))
 
 
 def _short(value: float) -> float:
