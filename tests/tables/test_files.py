@@ -30,6 +30,11 @@ COLUMNS = {name: [record[name] for record in RECORDS] for name in NAMES}
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
+def case_name(value):
+    """Bytes have none: an archive holds the time, and every test process must agree on names."""
+    return "" if isinstance(value, bytes) else ascii(value)[:40]
+
+
 def workbook(*sheets):
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     book.remove(book.active)
@@ -193,7 +198,7 @@ def test_units_and_skipped_rows_are_reported():
         ("x;y\n1,234;2,5\n", {"x": [1.234], "y": [2.5]}),
         ("x;y\n1.200;1.000,5\n", {"x": [1200], "y": [1000.5]}),
     ],
-    ids=lambda value: ascii(value)[:40],
+    ids=case_name,
 )
 def test_headers_and_cells_that_could_be_mistaken(content, expected):
     assert numbers(read(content)) == expected
@@ -244,7 +249,7 @@ def test_a_gap_is_missing_however_it_is_written(gap, row):
         ('{"x": [1, 2], "y": [1]}', "column 'y' has 1 value, but 'x' has 2"),
         *((SAVED[form][:-20], "damaged") for form in ["gzip", "xlsx", "parquet"]),
     ],
-    ids=lambda value: ascii(value)[:40],
+    ids=case_name,
 )
 def test_what_cannot_be_read_surely_names_its_cause(content, cause):
     with pytest.raises(InputError) as caught:
@@ -288,3 +293,17 @@ def test_every_float_survives_at_any_scale(separator):
 def test_names_made_of_symbols_survive_each_encoding(encoding):
     for name in [f"{sign}² (°)" for sign in "$+^~€±µéŽ"]:
         assert read(f"{name},y\n1,2\n".encode(encoding)).columns[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("last", "expected"),
+    [("7;2,25", 2.25), ("7;1.234,5", 1234.5), ("7;1.234", None), ("1,200;2,5", None)],
+)
+def test_decimal_commas_far_down_a_file_are_read_as_carefully_as_at_its_top(last, expected):
+    rows = "".join(f"{i % 9};{i},5\n" for i in range(2000))
+    table = read_table(f"x;y\n{rows}{last}\n".encode())
+    if expected is None:
+        with pytest.raises(InputError, match="row 2002"):
+            select(table, "y")
+    else:
+        assert select(table, "y").data.y[[0, -1]].tolist() == [0.5, expected]

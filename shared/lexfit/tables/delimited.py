@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -17,7 +17,7 @@ from lexfit.errors import InputError
 from lexfit.tables.body import table_under
 from lexfit.tables.layout import TOP_ROWS, Layout, Row, extent, find_layout, is_comment, is_number
 from lexfit.tables.limits import Limits
-from lexfit.tables.spelling import MISSING_WORDS, Mark
+from lexfit.tables.spelling import MISSING_WORDS, NUMBER, Mark
 from lexfit.tables.table import Table
 
 _TOP_BYTES = 1 << 20
@@ -29,6 +29,8 @@ _ALIGNED = {
     "  ": re.compile(r"\S+(?: \S+)*"),
 }
 _SEPARATORS = ["\t", ";", ",", "|", *_ALIGNED]
+
+_Numeric = dict[int, pl.DataType]  # the columns that Polars may read straight to numbers, and how
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,9 @@ def read_delimited(text: bytes, decimal: Mark | None, limits: Limits) -> Table:
     if not tops:
         raise InputError("file", "it holds no table")
     top = _with_row_names(max(tops, key=lambda top: top.merit))
-    body = _body(text, top, decimal, limits)
-    return table_under(top.rows, top.layout, body, decimal, limits)
+    body, notes = _body(text, top, decimal, limits)
+    table = table_under(top.rows, top.layout, body, decimal, limits)
+    return replace(table, notes=(*table.notes, *notes))
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -100,8 +103,10 @@ def _with_row_names(top: _Top) -> _Top:
     return top
 
 
-def _body(text: bytes, top: _Top, decimal: Mark | None, limits: Limits) -> pl.DataFrame:
-    """The rows from the first of the data on. Polars parses them, after tidying if need be."""
+def _body(
+    text: bytes, top: _Top, decimal: Mark | None, limits: Limits
+) -> tuple[pl.DataFrame, list[str]]:
+    """The rows from the first of the data on, and notes. Polars parses them, tidied if need be."""
     width = len(top.layout.names) or max([top.layout.width, *map(len, top.data)])
     lines = _count_lines(text) - top.skipped
     limits.check_shape(lines, max(extent(top.layout.names), width - 1))
@@ -113,14 +118,15 @@ def _body(text: bytes, top: _Top, decimal: Mark | None, limits: Limits) -> pl.Da
         parse = partial(_parse, text, top.separator, top.skipped, width)
         with suppress(pl.exceptions.PolarsError):
             gaps = [word for word in MISSING_WORDS if word and any(word in row for row in top.data)]
-            body = parse(_plain_columns(top, decimal), gaps)
+            commas = _comma_columns(text, top) if decimal != "." else {}
+            body = parse(commas or _plain_columns(top, decimal), gaps, decimal_comma=bool(commas))
             # A row of nothing but NA is not a blank row, and only its text can tell them apart.
             if not (gaps and body.select(pl.all_horizontal(pl.all().is_null()).any()).item()):
-                return _without_open_quotes(body, top)
+                return _without_open_quotes(body, top), ["Read decimal commas."] * bool(commas)
         with suppress(pl.exceptions.PolarsError):
-            return _without_open_quotes(parse(), top)
-    body = _parse(_tidied(text, top, width), ",", 0, width)
-    return _without_open_quotes(body, top)
+            return _without_open_quotes(parse({}), top), []
+    body = _parse(_tidied(text, top, width), ",", 0, width, {})
+    return _without_open_quotes(body, top), []
 
 
 def _count_lines(text: bytes) -> int:
@@ -130,17 +136,38 @@ def _count_lines(text: bytes) -> int:
     return feeds + (not text.endswith(b"\n"))
 
 
-def _plain_columns(top: _Top, decimal: Mark | None) -> tuple[int, ...]:
-    """The columns that Polars may read straight to numbers, since no comma is in play."""
+def _plain_columns(top: _Top, decimal: Mark | None) -> _Numeric:
+    """The columns of plain numbers, if no comma is in play."""
     data = top.data
     if decimal == "," or any("," in cell and is_number(cell) for row in data for cell in row):
-        return ()
+        return {}
     plain = re.compile("|".join(["[-+0-9.eE]+", *map(re.escape, MISSING_WORDS)]))
-    return tuple(
-        i
+    return {
+        i: pl.Float64()
         for i in top.layout.numeric
         if all(plain.fullmatch(row[i]) for row in data if i < len(row))
-    )
+    }
+
+
+def _comma_columns(text: bytes, top: _Top) -> _Numeric:
+    """The same for decimal commas, or nothing unless no cell can be ambiguous.
+
+    That is when the rows hold no point, and each column of numbers either proves the comma, as
+    1,5 does, or is read as whole numbers, so that a comma further down fails the parse.
+    """
+    if top.separator == "," or not top.layout.numeric:
+        return {}
+    types: _Numeric = {}
+    for i in top.layout.numeric:
+        cells = [row[i] for row in top.data if i < len(row) and row[i] not in MISSING_WORDS]
+        if any(re.match(NUMBER[","], cell) and not re.match(NUMBER["."], cell) for cell in cells):
+            types[i] = pl.Float64()
+        elif all(re.fullmatch("-?[0-9]+", cell) for cell in cells):
+            types[i] = pl.Int64()
+        else:
+            return {}
+    above = sum(map(len, islice(io.BytesIO(text), top.skipped)))
+    return types if pl.Float64() in types.values() and text.find(b".", above) < 0 else {}
 
 
 def _parse(
@@ -148,12 +175,14 @@ def _parse(
     separator: str,
     skipped: int,
     width: int,
-    numeric: Container[int] = (),
+    numeric: _Numeric,
     gaps: Sequence[str] = (),
+    *,
+    decimal_comma: bool = False,
 ) -> pl.DataFrame:
     if text.startswith((b"x^", b"x\xda")):
         text, skipped = b"\n" + text, skipped + 1  # Polars takes `x^2` for the start of zlib data.
-    schema = {str(i): pl.Float64() if i in numeric else pl.String() for i in range(width)}
+    schema = {str(i): numeric.get(i, pl.String()) for i in range(width)}
     if text.endswith(b'"'):
         text += b"\n"  # Polars panics at a lone quote in the last byte.
     return pl.read_csv(
@@ -165,7 +194,8 @@ def _parse(
         null_values=list(gaps) or None,
         missing_columns="insert",
         raise_if_empty=False,
-    )
+        decimal_comma=decimal_comma,
+    ).cast({pl.Int64: pl.Float64})
 
 
 def _tidied(text: bytes, top: _Top, width: int) -> bytes:
