@@ -28,7 +28,8 @@ class Foreground(Worker):
         self._drained = threading.Event()
 
     def free_workers(self) -> int:
-        return len(self._threads)
+        assert self.job_id
+        return len(self._threads) if self.searches.of(self.job_id).method.gains_from_threads else 1
 
     def finish(self, job_id: UUID, show: Callable[[schemas.Job], None]) -> schemas.Job:
         """Work the job to its end. Ctrl-C cancels it, with the best found so far."""

@@ -26,6 +26,7 @@ class Outcome:
 def search_locally(data: Data, spec: Spec, threads: int = 1) -> Outcome:
     """Run a search to its end. Ctrl-C ends it early, with the best found so far."""
     search = Search(data, spec)
+    threads = threads if search.method.gains_from_threads else 1
     curve: list[Point] = []
     with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         clock = perf_counter()
