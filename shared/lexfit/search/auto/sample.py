@@ -1,6 +1,7 @@
 """The rows that the search is looking at, and what it knows of their columns."""
 
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from lexfit.arrays import Floats
 from lexfit.data import Data
 from lexfit.formula.marquardt import Target
 from lexfit.formula.operators import OPERATORS
-from lexfit.formula.terms import INPUT, Factor, Term
+from lexfit.formula.terms import INPUT, Factor, Sum, Term, scaled
 
 EXACT = 1e-25  # a mean squared error, as a share of the target's variance
 
@@ -40,16 +41,23 @@ class Sample:
 
     @cached_property
     def plain_functions(self) -> dict[Factor, Floats]:
-        """Functions of one input with no number inside, wherever its range lets them bend."""
-        found = {}
-        for column in self.varying[:30]:
-            low, high = self.box[column]
-            options = [("log", 1)] if low > 0 else []
-            if high - low > 0.3 and max(-low, high) < 12:
-                options += [("sin", 1), ("cos", 1), ("tanh", 1), ("exp", -1)]
-            for name, sign in options:
-                values = OPERATORS[name].ufunc(sign * self.data.columns[column])
-                found[Factor(name, (Term((Factor(INPUT, column),), sign),))] = values
+        """Functions with no number inside: of an input, or of a difference of two.
+
+        Each is offered only where the range of its argument lets it bend.
+        """
+        found, columns = {}, self.data.columns
+        term = {i: Term((Factor(INPUT, i),)) for i in self.varying[:30]}
+        angles = [i for i in term if np.ptp(self.box[i]) > 0.3 and np.abs(self.box[i]).max() < 20]
+        options: list[tuple[str, Sum, Floats]] = []
+        options += [("log", (term[i],), columns[i]) for i in term if self.positive[i]]
+        for i in angles:
+            options += [(name, (term[i],), columns[i]) for name in ("sin", "cos", "tanh")]
+            options.append(("exp", scaled((term[i],), -1), -columns[i]))
+        for i, j in combinations(angles if len(angles) <= 6 else (), 2):
+            difference = (term[i], *scaled((term[j],), -1))
+            options += [(name, difference, columns[i] - columns[j]) for name in ("sin", "cos")]
+        for name, argument, values in options:
+            found[Factor(name, argument)] = OPERATORS[name].ufunc(values)
         return found
 
 

@@ -27,6 +27,7 @@ from lexfit.search.auto.sites import (
 _NAMES = {POWER_OF_SUM: BRACKET} | {code: name for name, code in CODES.items()}
 _FEW_INPUTS = 10  # Of more than this, only some have all their powers listed.
 _BLOCKS, _FOCUSED_BLOCKS = 350, 200
+_FEW_PLAIN, _MANY_PLAIN = 3, 24  # functions with no number inside, among the atoms
 _ONLY_PRODUCTS = 0.35  # how often a pool holds nothing else, so that they are not outshone
 # How often each function is drawn. The inverse ones arise from enclosing a formula instead.
 _ODDS = {"exp": 4, "sin": 4, "cos": 3, "log": 2, "tanh": 2, "asin": 0, "acos": 0, "atan": 0}
@@ -106,7 +107,8 @@ def _atoms(parent: Sum, wish: Wish, context: Context) -> tuple[list[Product], At
     odds = [1.0 if i in used else 0.6 * min(1, 5 / len(inputs)) for i in inputs]
     listed = [(6 if sample.positive[i] else 4) if i in favoured else 0 for i in inputs]
 
-    plain = rng.sample(list(sample.plain_functions), min(len(sample.plain_functions), 3))
+    wanted = _MANY_PLAIN if context.chance(0.2) else _FEW_PLAIN
+    plain = rng.sample(list(sample.plain_functions), min(len(sample.plain_functions), wanted))
     plain = [factor for factor in plain if factor.function in context.functions]
     own = _parts(parent, context) + ([wish.focus] if wish.focus else [])
     parts = [(factor,) for factor in plain] + own
