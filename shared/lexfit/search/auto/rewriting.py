@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from lexfit.formula.intervals import bounds
 from lexfit.formula.terms import BRACKET, Factor, Sum, Term, combined, raised, scaled, times
+from lexfit.formula.writing import tree_of
 from lexfit.search.auto.normal import is_positive
 from lexfit.search.auto.sample import Sample
-from lexfit.search.auto.sites import sums_in, with_factor, with_sum, with_term
+from lexfit.search.auto.sites import base_of, sums_in, with_factor, with_sum, with_term
 
 
 def rewritten(formula: Sum, sample: Sample) -> Iterator[Sum]:
@@ -64,6 +66,7 @@ def _within_terms(terms: Sum, sample: Sample) -> Iterator[Sum]:
             rest = term._replace(factors=with_factor(term.factors, j))
             if factor.function == BRACKET:
                 options = (*_multiplied_out(rest, factor), *_rebased(rest, factor, sample))
+                options += tuple(_unrooted(rest, factor, sample))
             elif factor.function in ("sin", "cos"):
                 options = (*_turned(rest, factor), *_by_double_angle(rest, factor))
             elif factor.function == "log":
@@ -99,6 +102,17 @@ def _rebased(rest: Term, bracket: Factor, sample: Sample) -> Iterator[Sum]:
             outside = (Factor(*f[:2], f.exponent * power, f.free or bracket.free) for f in factors)
             inner = bracket._replace(argument=tuple(times(term, inverse) for term in bracket.inner))
             yield (rest._replace(factors=combined((*rest.factors, *outside, inner))),)
+
+
+def _unrooted(rest: Term, root: Factor, sample: Sample) -> Iterator[Sum]:
+    """sqrt(u**2) is u or -u, where u keeps one sign."""
+    match root.inner:
+        case [Term([square], scale)] if scale > 0 and square.exponent % 2 == 0:
+            power = square.exponent * root.exponent
+            span = bounds(tree_of((Term((base_of(square),)),)), sample.box)
+            if power % 1 == 0 and span and span[0] * span[1] > 0:
+                number = scale**root.exponent * math.copysign(1, span[0]) ** power
+                yield (times(rest, Term((square._replace(exponent=power),), number)),)
 
 
 def _turned(rest: Term, wave: Factor) -> Iterator[Sum]:
