@@ -1,29 +1,20 @@
 """The FastAPI application."""
 
-from fastapi import APIRouter, FastAPI, Response, Security
+from fastapi import APIRouter, FastAPI, Security
 from fastapi.responses import RedirectResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from lexfit.schemas import Error, Health
+from lexfit.schemas import Error
 from lexfit_api.errors import handle_errors
 from lexfit_api.guard import DOCS_FILES, Guard
-from lexfit_api.routes import datasets, experiments, jobs, results
-from lexfit_api.routes.parameters import ServiceDep
-from lexfit_services.health import check_health
+from lexfit_api.routes import ROUTERS
+from lexfit_api.routes.service import router as service_router
 from lexfit_services.jobs import VERSION
 from lexfit_services.service import Service
 
 _root = APIRouter()
-
-
-@_root.get("/healthz", tags=["Service"], responses={503: {"model": Health}})
-def health(service: ServiceDep, response: Response) -> Health:
-    """Whether the database, the broker and the sweeper all work. It needs no key."""
-    found = check_health(service)
-    response.status_code = 200 if found.healthy else 503
-    return found
 
 
 @_root.get("/", include_in_schema=False)
@@ -43,10 +34,11 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     # The guard checks the key. This only tells the docs page to ask for it.
     key = [Security(HTTPBearer(auto_error=False))] if service.settings.api_key else []
-    for router in (datasets.router, jobs.router, results.router, experiments.router):
+    for router in ROUTERS:
         app.include_router(
             router, prefix="/api/v1", dependencies=key, responses={"4XX": {"model": Error}}
         )
+    app.include_router(service_router)
     app.include_router(_root)
     # Inside the guard, which has refused a stated length first, and in the API's error shape.
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=service.settings.max_upload_bytes)

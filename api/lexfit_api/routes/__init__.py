@@ -1,1 +1,5 @@
 """Thin routes: each calls one use case."""
+
+from lexfit_api.routes import datasets, experiments, jobs, results
+
+ROUTERS = (datasets.router, jobs.router, results.router, experiments.router)  # under /api/v1
