@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from benchmarks.harness.suites import KEPT_BACK
 from benchmarks.harness.tools import TOOLS
 
 
@@ -60,7 +61,7 @@ class Result:
             return f"{head} {self.error}"
         fit = "" if suite == "noise" else f"  R² {self.r2:.6g}"
         rule = {None: "", True: "  SRBench yes", False: "  SRBench no"}[self.srbench]
-        formula = "(withheld)" if suite == "laws-kept" else self.formula
+        formula = "(withheld)" if suite in KEPT_BACK else self.formula
         return f"{head} {self.seconds:5.2f} s  size {self.size:<3}{fit}{rule}  {formula}"
 
 

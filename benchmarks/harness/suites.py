@@ -9,22 +9,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import judge, laws_kept, laws_tuning, nguyen, tables
+from benchmarks.harness import (
+    judge,
+    laws_kept,
+    laws_tuning,
+    laws_wider,
+    laws_wider_kept,
+    nguyen,
+    tables,
+)
 from benchmarks.harness.generator import random_law
 from benchmarks.harness.law import Box, Law, draw, numbered, wider
 from benchmarks.harness.printed import Array, Printed
 
 TRAINING_ROWS = 1000
 FRESH_POINTS = 1000
-LAW_SUITES = (
-    "feynman",
-    "feynman-noisy",
-    "strogatz",
-    "laws-tuning",
-    "laws-kept",
-    "random",
-    "nguyen",
-)
+LAW_SETS = {
+    "laws-tuning": laws_tuning.LAWS,
+    "laws-kept": laws_kept.LAWS,
+    "laws-wider": laws_wider.LAWS,
+    "laws-wider-kept": laws_wider_kept.LAWS,
+}
+KEPT_BACK = {"laws-kept", "laws-wider-kept"}  # No line shows a formula fitted to one of these.
+LAW_SUITES = ("feynman", "feynman-noisy", "strogatz", *LAW_SETS, "random", "nguyen")
 SUITES = (*LAW_SUITES, "tables", "noise")
 NEED_DATA = {"feynman", "feynman-noisy", "strogatz", "tables"}
 
@@ -47,9 +54,8 @@ def problems(suite: str, data: Path, generated: range) -> dict[str, Problem]:
             laws = {row["name"]: Law.named(row["formula"], row["variables"]) for row in rows}
             noise = 0.01 if suite == "feynman-noisy" else 0.0
             return {name: partial(_drawn, law, noise) for name, law in laws.items()}
-        case "laws-tuning" | "laws-kept":
-            laws = laws_tuning.LAWS if suite == "laws-tuning" else laws_kept.LAWS
-            return {name: partial(_drawn, law, 0.0) for name, law in laws.items()}
+        case _ if suite in LAW_SETS:
+            return {name: partial(_drawn, law, 0.0) for name, law in LAW_SETS[suite].items()}
         case "strogatz":
             rows = _index(data / "strogatz.tsv")
             return {row["name"]: partial(_strogatz, data, row) for row in rows}

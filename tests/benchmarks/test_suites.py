@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from benchmarks.harness import suites, symbolic, tables
 from benchmarks.harness.generator import random_law
 from benchmarks.harness.law import draw, wider
 from benchmarks.harness.printed import Printed
+from benchmarks.harness.results import Key, Result
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +45,14 @@ def test_some_random_formulas_have_idle_columns_and_some_real_scales(generated):
 
 
 @pytest.mark.parametrize(
-    ("suite", "count"), [("laws-tuning", 20), ("laws-kept", 20), ("nguyen", 12)]
+    ("suite", "count"),
+    [
+        ("laws-tuning", 20),
+        ("laws-kept", 20),
+        ("laws-wider", 40),
+        ("laws-wider-kept", 30),
+        ("nguyen", 12),
+    ],
 )
 def test_every_law_is_defined_on_its_rows_and_passes_its_own_judge(suite, count):
     problems = suites.problems(suite, None, range(0))
@@ -51,6 +61,50 @@ def test_every_law_is_defined_on_its_rows_and_passes_its_own_judge(suite, count)
         trial = problem(0)
         score = trial.score(Printed(trial.truth))
         assert score == {"verdict": "clean", "r2": 1.0}, name
+
+
+def failing(suite, holds):
+    """Names alone, so that a failure shows nothing of a law that is kept back."""
+    return [name for name, law in suites.LAW_SETS[suite].items() if not holds(law)]
+
+
+@pytest.mark.parametrize("suite", ["laws-wider", "laws-wider-kept"])
+def test_every_law_is_finite_and_has_no_pole_on_its_box_and_the_wider_one(suite):
+    def is_regular(law):
+        formula, rng = Printed(law.formula), np.random.default_rng(0)
+        boxes = law.box, wider(law.box)
+        corners = [list(product(*box)) for box in boxes]
+        values = formula.values(np.vstack([*corners, *(draw(box, 5000, rng) for box in boxes)]))
+        divisors = (values[step.operands[1]] for step in formula.steps if step.kind == "truediv")
+        return np.isfinite(values[-1]).all() and not any(np.ptp(np.sign(d)) for d in divisors)
+
+    assert failing(suite, is_regular) == []
+
+
+@pytest.mark.parametrize("suite", ["laws-wider", "laws-wider-kept"])
+def test_every_input_used_moves_its_law_by_a_hundredth_of_the_spread(suite):
+    def every_input_matters(law):
+        formula, rng = Printed(law.formula), np.random.default_rng(0)
+        X, other = draw(law.box, 1000, rng), draw(law.box, 1000, rng)
+        y, columns = formula(X), np.arange(len(law.box))
+        moved = (formula(np.where(columns == column, other, X)) for column in formula.inputs)
+        return min(np.std(values - y) for values in moved) > 0.01 * np.std(y)
+
+    assert failing(suite, every_input_matters) == []
+
+
+@pytest.mark.parametrize("suite", ["laws-wider", "laws-wider-kept"])
+def test_laws_have_up_to_six_columns_and_about_a_third_have_an_idle_one(suite):
+    assert failing(suite, lambda law: len(law.box) <= 6) == []
+    idle = failing(suite, lambda law: len(Printed(law.formula).inputs) == len(law.box))
+    share = len(idle) / len(suites.LAW_SETS[suite])
+    assert 0.25 <= share <= 0.4
+
+
+@pytest.mark.parametrize("suite", suites.LAW_SETS)
+def test_a_line_shows_the_fitted_formula_unless_the_law_is_kept_back(suite):
+    result = Result(Key(suite, "law", 0, "lexfit", 5, False), "clean", "sqrt(x0)", 3, seconds=1)
+    assert str(result).endswith("(withheld)" if suite.endswith("-kept") else "sqrt(x0)")
 
 
 def test_noise_is_a_hundredth_of_the_root_mean_square(tmp_path):
