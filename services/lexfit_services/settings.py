@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError
@@ -22,6 +22,9 @@ class Settings(BaseSettings):
     max_upload_mb: float = Field(600, gt=0, le=10**6)
     max_runs: int = Field(250_000, ge=1, le=10**7)  # in an experiment
     lease_seconds: float = Field(15, ge=1, le=3600)
+    cache_mb: float = Field(256, ge=0, le=10**6)  # of data that a worker keeps between jobs
+    log_format: Literal["json", "text"] | None = None  # by default, text only on a terminal
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @property
     def max_upload_bytes(self) -> int:
