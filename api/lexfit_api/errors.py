@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from lexfit.errors import InputError
-from lexfit_services.errors import NotFound
+from lexfit_services.errors import Conflict, NotFound
 from lexfit_services.settings import Settings
 
 log = logging.getLogger("lexfit.api")
@@ -38,7 +38,8 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _bad_input(_: Request, fault: InputError) -> Response:
-    return error(404 if isinstance(fault, NotFound) else 422, fault.field, fault.cause)
+    status = 404 if isinstance(fault, NotFound) else 409 if isinstance(fault, Conflict) else 422
+    return error(status, fault.field, fault.cause)
 
 
 async def _bad_request(request: Request, faults: RequestValidationError) -> Response:

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 from typing import Annotated, Literal
+from uuid import UUID
 
 import typer
 
@@ -27,6 +28,9 @@ _Decimal = Annotated[
 ]
 _Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
+]
+_Store = Annotated[
+    str | None, typer.Option(metavar="URL", help="This service's, and not the embedded store's.")
 ]
 _ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="What fit --save wrote.")]
 _Pick = Annotated[
@@ -156,6 +160,38 @@ def export(
 
 
 add_experiment_command(app, _LOCAL_WORKERS)
+
+
+@app.command("list")
+def list_stored(
+    kind: Annotated[Literal["jobs", "experiments", "datasets"], typer.Argument()] = "jobs",
+    server: _Store = None,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, help="Show at most this many.")] = 50,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print each as the API returns it, one to a line.")
+    ] = False,
+) -> None:
+    """List the stored jobs, experiments or data sets, newest first."""
+    with explaining_errors():
+        from lexfit_cli import keeping
+
+        keeping.list_stored(kind, server, limit, as_json=as_json)
+
+
+@app.command()
+def delete(
+    kind: Annotated[Literal["job", "experiment", "dataset"], typer.Argument()],
+    ids: Annotated[list[UUID], typer.Argument(metavar="ID...")],
+    server: _Store = None,
+) -> None:
+    """Delete jobs, experiments or data sets, and free their space.
+
+    What is running is stopped first. A data set that is in use is refused.
+    """
+    with explaining_errors():
+        from lexfit_cli import keeping
+
+        raise typer.Exit(keeping.delete(kind, ids, server))
 
 
 @app.command()

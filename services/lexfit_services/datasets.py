@@ -1,13 +1,17 @@
 """Data sets. They live in the database, so workers need no shared disk."""
 
+from collections.abc import Collection
 from uuid import UUID
 
-from sqlalchemy import insert, select
+from sqlalchemy import exists, insert, select
 from sqlalchemy.orm import Session
 
 from lexfit import schemas
 from lexfit.tables import Table
+from lexfit_services.errors import NotFound
+from lexfit_services.idempotency import Ticket
 from lexfit_services.queries import PAGE_SIZE, find, page
+from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database, upsert
 from lexfit_services.storage.rows import Chunk, Content, Dataset
 
@@ -15,10 +19,18 @@ CHUNK_BYTES = 8 * 2**20
 LONGEST_NAME = 255
 
 
-def add_dataset(database: Database, name: str, table: Table) -> schemas.Dataset:
+def add_dataset(
+    database: Database, name: str, table: Table, key: str | None = None
+) -> schemas.Dataset:
     """Store a table. Content that is already there is not stored again."""
+    ticket = Ticket.of(key, "dataset", name, table.digest)
+    return ticket.once(database, lambda: _add(database, name, table, ticket), get_dataset)
+
+
+def _add(database: Database, name: str, table: Table, ticket: Ticket) -> schemas.Dataset:
     digest, content = table.digest, table.to_bytes()
     dataset = Dataset(
+        id=new_id(),
         name=name[:LONGEST_NAME],
         digest=digest,
         rows=table.rows,
@@ -26,6 +38,7 @@ def add_dataset(database: Database, name: str, table: Table) -> schemas.Dataset:
         notes=list(table.notes),
     )
     with database.begin() as session:
+        ticket.punch(session, dataset.id)
         _store_content(session, digest, content)
         session.add(dataset)
         session.flush()
@@ -35,7 +48,10 @@ def add_dataset(database: Database, name: str, table: Table) -> schemas.Dataset:
 
 def _store_content(session: Session, digest: str, content: bytes) -> None:
     new = upsert(session, Content).values(digest=digest, size=len(content))
-    if session.scalar(new.on_conflict_do_nothing().returning(Content.digest)) is None:
+    # An update that changes nothing, but locks content that is there against its deletion.
+    same = {"size": Content.size}
+    session.execute(new.on_conflict_do_update(index_elements=["digest"], set_=same))
+    if session.scalar(select(exists().where(Chunk.digest == digest))):
         return
     for position, start in enumerate(range(0, len(content), CHUNK_BYTES)):
         chunk = content[start : start + CHUNK_BYTES]
@@ -61,4 +77,13 @@ def load_table(database: Database, dataset_id: UUID) -> Table:
         digest = find(session, Dataset, dataset_id).digest
         chunks = select(Chunk.content).where(Chunk.digest == digest).order_by(Chunk.position)
         content = b"".join(session.scalars(chunks))
+    if not content:  # It was deleted between the two statements.
+        raise NotFound("dataset", dataset_id)
     return Table.from_bytes(content)
+
+
+def hold_datasets(session: Session, ids: Collection[UUID]) -> None:
+    """Keep these from being deleted while the transaction puts them to use."""
+    held = select(Dataset.id).where(Dataset.id.in_(ids)).with_for_update(read=True, key_share=True)
+    for gone in set(ids) - set(session.scalars(held)):
+        raise NotFound("dataset", gone)

@@ -8,3 +8,7 @@ class NotFound(InputError):
 
     def __init__(self, kind: str, unknown: object) -> None:
         super().__init__(f"{kind}_id", f"there is no {kind} with the id {unknown}")
+
+
+class Conflict(InputError):
+    """The request is well formed, but what is stored rules it out."""

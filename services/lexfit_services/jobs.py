@@ -1,5 +1,6 @@
 """Submitting, reading and cancelling jobs."""
 
+import logging
 from dataclasses import asdict, fields
 from importlib.metadata import version
 from uuid import UUID
@@ -12,21 +13,32 @@ from lexfit.evidence.typed import typed_tree
 from lexfit.predictor import saved_inputs
 from lexfit.schemas import JobState
 from lexfit.search.spec import Spec
-from lexfit_services.datasets import add_dataset, load_table
+from lexfit_services.datasets import add_dataset, hold_datasets, load_table
+from lexfit_services.idempotency import Ticket
 from lexfit_services.queries import PAGE_SIZE, find, page
 from lexfit_services.scheduling.queue import end_job, enqueue
 from lexfit_services.service import Service
+from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Job
 
 VERSION = version("lexfit")
 _SELECTING = {"target", "inputs", "exclude", "weights", "error_bars"}
 
+log = logging.getLogger("lexfit.service")
 
-def submit_job(service: Service, request: schemas.JobRequest) -> schemas.Job:
+
+def submit_job(
+    service: Service, request: schemas.JobRequest, key: str | None = None
+) -> schemas.Job:
     """Queue a job on a stored data set. Nothing is written unless all of the request is valid."""
-    job = checked_job(request, load_table(service.database, request.dataset_id))
-    return _queue(service, job, request.dataset_id)
+    ticket = Ticket.of(key, "job", request.model_dump())
+
+    def submit() -> schemas.Job:
+        job = checked_job(request, load_table(service.database, request.dataset_id))
+        return _queue(service, job, request.dataset_id, ticket)
+
+    return ticket.once(service.database, submit, get_job)
 
 
 def submit_table(
@@ -34,7 +46,7 @@ def submit_table(
 ) -> schemas.Job:
     """Store a table and queue a job on it, or do neither if the options are not valid."""
     job = checked_job(options, table)
-    return _queue(service, job, add_dataset(service.database, name, table).id)
+    return _queue(service, job, add_dataset(service.database, name, table).id, Ticket())
 
 
 def checked_job(options: schemas.JobOptions, table: tables.Table) -> Job:
@@ -58,11 +70,14 @@ def checked_job(options: schemas.JobOptions, table: tables.Table) -> Job:
     )
 
 
-def _queue(service: Service, job: Job, dataset_id: UUID) -> schemas.Job:
-    job.dataset_id = dataset_id
+def _queue(service: Service, job: Job, dataset_id: UUID, ticket: Ticket) -> schemas.Job:
+    job.id, job.dataset_id = new_id(), dataset_id
     with service.database.begin() as session:
+        ticket.punch(session, job.id)
+        hold_datasets(session, [dataset_id])
         enqueue(session, [job])
         queued = _shown(job)
+    log.info("Queued a job", extra={"job_id": job.id, "dataset_id": dataset_id})
     service.doorbell.ring(1)
     return queued
 

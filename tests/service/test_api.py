@@ -227,4 +227,4 @@ def test_the_client_says_when_nothing_listens():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(ServiceError, match="cannot reach"):
-            Client(f"http://127.0.0.1:{closed.getsockname()[1]}").job(uuid4())
+            Client(f"http://127.0.0.1:{closed.getsockname()[1]}", patience=0).job(uuid4())

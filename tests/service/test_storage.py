@@ -19,7 +19,7 @@ from tests.service.helpers import LINE, sql
 
 def test_the_migrations_make_the_tables_that_the_code_expects(service):
     with service.database.engine.connect() as connection:
-        context = MigrationContext.configure(connection)
+        context = MigrationContext.configure(connection, opts={"compare_server_default": True})
         assert compare_metadata(context, Row.metadata) == []
         assert context.get_current_revision() == lexfit_migrations.HEAD
 

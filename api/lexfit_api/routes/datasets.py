@@ -13,8 +13,8 @@ from starlette.datastructures import UploadFile
 from lexfit.errors import InputError
 from lexfit.schemas import Dataset, DatasetRequest, FileOptions, Page
 from lexfit.tables import Limits, Table, read_table, table_of
-from lexfit_api.routes.parameters import AfterId, DatabaseDep, Limit, ServiceDep
-from lexfit_services import datasets
+from lexfit_api.routes.parameters import AfterId, DatabaseDep, IdempotencyKey, Limit, ServiceDep
+from lexfit_services import datasets, deleting
 from lexfit_services.queries import PAGE_SIZE
 
 router = APIRouter(prefix="/datasets", tags=["Data sets"])
@@ -35,14 +35,14 @@ _BODIES = {
 @router.post(
     "", status_code=201, openapi_extra={"requestBody": {"required": True, "content": _BODIES}}
 )
-async def upload(request: Request, service: ServiceDep) -> Dataset:
+async def upload(request: Request, service: ServiceDep, key: IdempotencyKey = None) -> Dataset:
     """Store a file, or columns given as JSON, and say how each column was read."""
     limits = service.settings.limits
     if request.headers.get("content-type", "").lower().startswith("application/json"):
         name, table = await run_in_threadpool(_from_json, await request.body(), limits)
     else:
         name, table = await _from_form(request, limits)
-    return await run_in_threadpool(datasets.add_dataset, service.database, name, table)
+    return await run_in_threadpool(datasets.add_dataset, service.database, name, table, key)
 
 
 @contextmanager
@@ -82,3 +82,9 @@ def list_datasets(
 @router.get("/{dataset_id}")
 def get_dataset(dataset_id: UUID, database: DatabaseDep) -> Dataset:
     return datasets.get_dataset(database, dataset_id)
+
+
+@router.delete("/{dataset_id}", status_code=204)
+def delete_dataset(dataset_id: UUID, database: DatabaseDep) -> None:
+    """Delete a data set. One that a job or an experiment uses is refused with 409."""
+    deleting.delete_dataset(database, dataset_id)

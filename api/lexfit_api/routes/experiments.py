@@ -20,7 +20,8 @@ from lexfit.experiments.schemas import (
     Summary,
 )
 from lexfit.schemas import Page
-from lexfit_api.routes.parameters import AfterId, DatabaseDep, Limit, ServiceDep
+from lexfit_api.routes.parameters import AfterId, DatabaseDep, IdempotencyKey, Limit, ServiceDep
+from lexfit_services import deleting
 from lexfit_services.experiments import aggregates, progress, runs, submitting, summary
 from lexfit_services.queries import LARGEST_PAGE, PAGE_SIZE
 
@@ -56,9 +57,11 @@ class AggregatePage(_Paging, RunFilter):
 
 
 @router.post("", status_code=202)
-def submit_experiment(request: ExperimentRequest, service: ServiceDep) -> Experiment:
+def submit_experiment(
+    request: ExperimentRequest, service: ServiceDep, key: IdempotencyKey = None
+) -> Experiment:
     """Queue every data set with every configuration and seed. Together they get one job's share."""
-    return submitting.submit_experiment(service, request)
+    return submitting.submit_experiment(service, request, key)
 
 
 @router.get("")
@@ -73,6 +76,12 @@ def list_experiments(
 def get_experiment(experiment_id: UUID, database: DatabaseDep) -> Experiment:
     """Its state, its progress and the time left."""
     return progress.get_experiment(database, experiment_id)
+
+
+@router.delete("/{experiment_id}", status_code=204)
+def delete_experiment(experiment_id: UUID, database: DatabaseDep) -> None:
+    """Stop an experiment and delete it, with its runs and their jobs. Its data sets stay."""
+    deleting.delete_experiment(database, experiment_id)
 
 
 @router.post("/{experiment_id}/cancel")
@@ -119,9 +128,11 @@ def get_run(experiment_id: UUID, run_id: RunId, database: DatabaseDep) -> Run:
 
 
 @router.post("/{experiment_id}/runs/{run_id}/replay", status_code=202)
-def replay_run(experiment_id: UUID, run_id: RunId, service: ServiceDep) -> Experiment:
+def replay_run(
+    experiment_id: UUID, run_id: RunId, service: ServiceDep, key: IdempotencyKey = None
+) -> Experiment:
     """Queue a run again from its record, as an experiment of one run."""
-    return submitting.replay_run(service, experiment_id, run_id)
+    return submitting.replay_run(service, experiment_id, run_id, key)
 
 
 @router.get("/{experiment_id}/aggregates")

@@ -11,17 +11,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 from uuid import UUID
 
-from lexfit.client import Client, ServiceError
+from lexfit.client import Client
 from lexfit.errors import InputError
 from lexfit.experiments.design import SuiteName
 from lexfit.experiments.schemas import Experiment
 from lexfit.schemas import JobState
 from lexfit_cli.experiments.files import read_design
 from lexfit_cli.experiments.showing import print_summary, progress_bar
+from lexfit_cli.stores import opened
 from lexfit_cli.terminal import CANCELLED, FAILED, Failure, warn
 
 if TYPE_CHECKING:  # It loads the numeric libraries, which a server's client does without.
-    from lexfit_cli.experiments.embedded import Embedded
+    from lexfit_cli.embedded import Embedded
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def run(source: str, options: Options) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if options.csv and (options.csv.is_dir() or not options.csv.parent.is_dir()):
         raise InputError("--csv", f"{options.csv} must be a file in a folder that exists")
-    with _opened(options) as store:
+    with opened(options.server, options.workers) as store:
         experiment = _begin(store, source, options)
         server = ["--server", options.server] if options.server else []
         again = shlex.join(["lexfit", "experiment", str(experiment.id), *server])
@@ -63,22 +64,6 @@ def run(source: str, options: Options) -> int:
     if state is JobState.SUCCEEDED or options.cancel or not (options.wait or state.is_final):
         return 0
     return FAILED if state is JobState.FAILED else CANCELLED
-
-
-@contextmanager
-def _opened(options: Options) -> Iterator[Client | Embedded]:
-    if options.server:
-        try:
-            with Client(options.server) as client:
-                yield client
-        except ServiceError as error:
-            raise Failure(str(error)) from None
-    else:
-        from lexfit_cli.experiments.embedded import Embedded
-        from lexfit_cli.operating import needing_database
-
-        with needing_database(), closing(Embedded(options.workers)) as embedded:
-            yield embedded
 
 
 def _begin(store: Client | Embedded, source: str, options: Options) -> Experiment:

@@ -1,4 +1,4 @@
-"""Experiments, their runs, and views of them."""
+"""Experiments, their runs, and views of them; idempotency keys."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -174,5 +174,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_id", name="pk_trials"),
     )
     op.create_index("ix_trials_experiment_id_run", "trials", ["experiment_id", "run"])
+    for column in ("dataset_id", "test_dataset_id"):
+        op.create_index(f"ix_experiment_datasets_{column}", "experiment_datasets", [column])
+    op.create_table(
+        "idempotency_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("made_id", sa.Uuid(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("key", name="pk_idempotency_keys"),
+    )
+    op.create_index("ix_idempotency_keys_created_at", "idempotency_keys", ["created_at"])
     for name, query in VIEWS.items():
         op.execute(f"CREATE VIEW {name} AS {query}")

@@ -53,8 +53,8 @@ class Problem(Row):
     experiment_id: Mapped[OfExperiment]
     position: Mapped[Position]
     name: Mapped[str]
-    dataset_id: Mapped[UUID] = mapped_column(ForeignKey(Dataset.id))
-    test_dataset_id: Mapped[UUID | None] = mapped_column(ForeignKey(Dataset.id))
+    dataset_id: Mapped[UUID] = mapped_column(ForeignKey(Dataset.id), index=True)
+    test_dataset_id: Mapped[UUID | None] = mapped_column(ForeignKey(Dataset.id), index=True)
     truth: Mapped[str | None]
     train_rows: Mapped[int]
     request: Mapped[dict[str, Any]]  # its `design.Problem`, with name and target filled in

@@ -1,5 +1,6 @@
 """Checking a request for an experiment, and storing it. Nothing is kept of one that has a fault."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,17 +24,29 @@ from lexfit_services import datasets, jobs
 from lexfit_services.errors import NotFound
 from lexfit_services.experiments.advancing import refill
 from lexfit_services.experiments.bench import protocol_of, testing_data
-from lexfit_services.experiments.progress import shown
+from lexfit_services.experiments.progress import get_experiment, shown
 from lexfit_services.experiments.rows import Config, Experiment, Problem, Run, Tag
 from lexfit_services.experiments.runs import get_run
+from lexfit_services.idempotency import Ticket
 from lexfit_services.service import Service
 from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Job
 
+log = logging.getLogger("lexfit.service")
 
-def submit_experiment(service: Service, request: design.ExperimentRequest) -> schemas.Experiment:
+
+def submit_experiment(
+    service: Service, request: design.ExperimentRequest, key: str | None = None
+) -> schemas.Experiment:
     request = _with_suite_defaults(request)
+    ticket = Ticket.of(key, "experiment", request.model_dump())
+    return ticket.once(service.database, lambda: _submit(service, request, ticket), get_experiment)
+
+
+def _submit(
+    service: Service, request: design.ExperimentRequest, ticket: Ticket
+) -> schemas.Experiment:
     runs = _count_runs(request, service.settings.max_runs)
     configs = _configs(request.configs)
     fewest = 2 * request.protocol.folds if any(len(c.candidates) > 1 for c in configs) else 2
@@ -42,15 +55,19 @@ def submit_experiment(service: Service, request: design.ExperimentRequest) -> sc
     protocol = request.protocol.model_dump()
     experiment = Experiment(id=new_id(), name=name, protocol=protocol, runs=runs, waiting=runs)
     with service.database.begin() as session:
+        ticket.punch(session, experiment.id)
         _store(session, experiment, problems, configs)
         _expand(session, experiment.id, request.seeds, len(configs))
         ready = refill(session, experiment)
         queued = shown(session, experiment)
+    log.info("Queued an experiment of %d runs", runs, extra={"experiment_id": experiment.id})
     service.doorbell.ring(ready)
     return queued
 
 
-def replay_run(service: Service, experiment_id: UUID, number: int) -> schemas.Experiment:
+def replay_run(
+    service: Service, experiment_id: UUID, number: int, key: str | None = None
+) -> schemas.Experiment:
     """Queue a run again, with the settings that it chose and the work that it did as its budget."""
     run = get_run(service.database, experiment_id, number)
     if run.work is None or run.candidate is None:
@@ -68,7 +85,7 @@ def replay_run(service: Service, experiment_id: UUID, number: int) -> schemas.Ex
         seeds=[run.seed],
         protocol=design.Protocol(**experiment.protocol),
     )
-    return submit_experiment(service, request)
+    return submit_experiment(service, request, key)
 
 
 def _with_suite_defaults(request: design.ExperimentRequest) -> design.ExperimentRequest:
@@ -196,6 +213,8 @@ def _name_of(problems: list[Problem]) -> str:
 def _store(
     session: Session, experiment: Experiment, problems: list[Problem], configs: list[Config]
 ) -> None:
+    used = {one for row in problems for one in (row.dataset_id, row.test_dataset_id) if one}
+    datasets.hold_datasets(session, used)
     session.add(experiment)
     session.flush()
     tags = [

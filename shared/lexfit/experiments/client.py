@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-import time
-from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Generator, Iterator
+from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
-from uuid import UUID
+from typing import TYPE_CHECKING, Any
 
-import httpx
-from pydantic import BaseModel
-
+from lexfit.connection import Connection, Id
 from lexfit.experiments.schemas import Aggregate, Experiment, Facet, Recurrence, Run, Summary
 from lexfit.schemas import Page
 
 if TYPE_CHECKING:
     import polars
 
-SchemaT = TypeVar("SchemaT", bound=BaseModel)
-Id = UUID | str
-
 _PAGE = 1000
 
 
-class ExperimentCalls(ABC):
+class ExperimentCalls(Connection):
     """Filters are those of `schemas.RunFilter`. A query may also `sort`, `descending` or not."""
 
-    def submit_experiment(self, **design: Any) -> Experiment:
+    def submit_experiment(self, *, idempotency_key: str | None = None, **design: Any) -> Experiment:
         """Queue an experiment. The keywords are those of `design.ExperimentRequest`."""
-        return self._call(Experiment, "POST", "experiments", body=design)
+        return self._make(Experiment, "experiments", key=idempotency_key, body=design)
 
     def experiment(self, experiment_id: Id) -> Experiment:
         return self._call(Experiment, "GET", "experiments", experiment_id)
@@ -40,19 +34,15 @@ class ExperimentCalls(ABC):
 
     def watch_experiment(self, experiment_id: Id) -> Generator[Experiment]:
         """The experiment as it goes, until every run has ended."""
-        pause = 0.05
-        while not (experiment := self.experiment(experiment_id)).state.is_final:
-            yield experiment
-            time.sleep(pause)
-            pause = min(0.5, pause * 1.5)
-        yield experiment
+        return self._watch(Experiment, "experiments", experiment_id)
 
-    def wait_experiment(self, experiment_id: Id, timeout: float = float("inf")) -> Experiment:
-        deadline = time.monotonic() + timeout
-        for found in self.watch_experiment(experiment_id):
-            if not found.state.is_final and time.monotonic() > deadline:
-                raise TimeoutError(f"experiment {found.id} is {found.state} after {timeout:g} s")
-        return found
+    def wait_experiment(self, experiment_id: Id, timeout: float = inf) -> Experiment:
+        watched = self._watch(Experiment, "experiments", experiment_id, timeout=timeout)
+        return deque(watched, maxlen=1).pop()
+
+    def delete_experiment(self, experiment_id: Id) -> None:
+        """Stop an experiment and delete it, with its runs and their jobs. Its data sets stay."""
+        self._send("DELETE", "experiments", experiment_id)
 
     def cancel_experiment(self, experiment_id: Id) -> Experiment:
         """Stop the runs that have not ended. The others keep their results."""
@@ -68,10 +58,12 @@ class ExperimentCalls(ABC):
     def run(self, experiment_id: Id, number: int) -> Run:
         return self._call(Run, "GET", "experiments", experiment_id, "runs", str(number))
 
-    def replay(self, experiment_id: Id, number: int) -> Experiment:
+    def replay(
+        self, experiment_id: Id, number: int, *, idempotency_key: str | None = None
+    ) -> Experiment:
         """Queue a run again from its record, as an experiment of one run."""
         path = "experiments", experiment_id, "runs", str(number), "replay"
-        return self._call(Experiment, "POST", *path)
+        return self._make(Experiment, *path, key=idempotency_key)
 
     def runs(self, experiment_id: Id, **query: Any) -> Iterator[Run]:
         """Fetched as they are needed."""
@@ -98,18 +90,6 @@ class ExperimentCalls(ABC):
         """Each distinct formula of each data set and configuration, the commonest first."""
         path = "experiments", experiment_id, "formulas"
         return self._pages(Page[Recurrence], *path, **_paged(filters))
-
-    @abstractmethod
-    def _send(self, verb: str, *path: Id, body: object = None, **request: Any) -> httpx.Response:
-        """A successful response."""
-
-    @abstractmethod
-    def _call(self, schema: type[SchemaT], verb: str, *path: Id, **request: Any) -> SchemaT:
-        """A successful response's body."""
-
-    @abstractmethod
-    def _pages(self, schema: type[Page[SchemaT]], *path: Id, **filters: Id) -> Iterator[SchemaT]:
-        """The items of every page."""
 
 
 def _paged(query: dict[str, Any]) -> dict[str, Any]:

@@ -1,17 +1,18 @@
-"""The embedded store, behind those of `Client`'s calls that the command makes."""
+"""The embedded store, behind those of `Client`'s calls that the commands make."""
 
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID
 
 from lexfit.experiments.design import ExperimentRequest
 from lexfit.experiments.schemas import Experiment, RunQuery, Summary
-from lexfit.schemas import Dataset
+from lexfit.schemas import Dataset, Job, Page
 from lexfit.tables import read_table
-from lexfit_services.datasets import add_dataset
+from lexfit_cli.terminal import read_file
+from lexfit_services import datasets, deleting, jobs
 from lexfit_services.experiments import progress, runs, submitting, summary
 from lexfit_services.scheduling.sweeper import sweeping
 from lexfit_services.service import Service
@@ -19,6 +20,8 @@ from lexfit_services.settings import Settings
 from lexfit_services.storage.schema import open_database
 from lexfit_worker.local_bell import LocalBell
 from lexfit_worker.pool import local_pool
+
+ItemT = TypeVar("ItemT")
 
 
 class Embedded:
@@ -35,8 +38,27 @@ class Embedded:
         self._database.close()
 
     def upload(self, path: Path, **options: Any) -> Dataset:
-        table = read_table(path.read_bytes(), limits=self._settings.limits, **options)
-        return add_dataset(self._database, path.name, table)
+        limits = self._settings.limits
+        table = read_table(read_file(path, limits.size), limits=limits, **options)
+        return datasets.add_dataset(self._database, path.name, table)
+
+    def datasets(self) -> Iterator[Dataset]:
+        return self._pages(datasets.list_datasets)
+
+    def jobs(self) -> Iterator[Job]:
+        return self._pages(jobs.list_jobs)
+
+    def experiments(self) -> Iterator[Experiment]:
+        return self._pages(progress.list_experiments)
+
+    def delete_dataset(self, dataset_id: UUID) -> None:
+        deleting.delete_dataset(self._database, dataset_id)
+
+    def delete_job(self, job_id: UUID) -> None:
+        deleting.delete_job(self._database, job_id)
+
+    def delete_experiment(self, experiment_id: UUID) -> None:
+        deleting.delete_experiment(self._database, experiment_id)
 
     def submit_experiment(self, **design: Any) -> Experiment:
         return submitting.submit_experiment(self._service, ExperimentRequest(**design))
@@ -68,3 +90,8 @@ class Embedded:
     def download_runs(self, experiment_id: UUID, path: Path) -> None:
         with path.open("wb") as file:
             file.writelines(runs.runs_csv(self._database, experiment_id, RunQuery()))
+
+    def _pages(self, listing: Callable[..., Page[ItemT]]) -> Iterator[ItemT]:
+        yield from (page := listing(self._database)).items
+        while page.next is not None:
+            yield from (page := listing(self._database, after=page.next)).items
