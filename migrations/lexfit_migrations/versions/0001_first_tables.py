@@ -12,6 +12,7 @@ def upgrade() -> None:
         "contents",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("preview", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("digest", name="pk_contents"),
     )
     op.create_table(
@@ -63,6 +64,7 @@ def upgrade() -> None:
         "jobs",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("submission_id", sa.Uuid(), nullable=False),
+        sa.Column("standalone", sa.Boolean(), nullable=False),
         sa.Column("state", sa.String(16), nullable=False),
         sa.Column("dataset_id", sa.Uuid(), nullable=False),
         sa.Column("target", sa.Text(), nullable=False),
@@ -95,6 +97,9 @@ def upgrade() -> None:
     )
     op.create_index("ix_jobs_dataset_id_id", "jobs", ["dataset_id", "id"])
     op.create_index("ix_jobs_state_id", "jobs", ["state", "id"])
+    op.create_index("ix_jobs_standalone_id", "jobs", ["standalone", "id"])
+    op.create_index("ix_jobs_standalone_state_id", "jobs", ["standalone", "state", "id"])
+    op.create_index("ix_jobs_standalone_dataset_id_id", "jobs", ["standalone", "dataset_id", "id"])
     op.create_table(
         "archive_members",
         sa.Column("job_id", sa.Uuid(), nullable=False),

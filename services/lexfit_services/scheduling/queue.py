@@ -15,7 +15,7 @@ def enqueue(session: Session, jobs: Sequence[Job]) -> None:
     """Add new jobs as one submission: together they get the share of workers that one job would."""
     submission = Submission(id=new_id(), open_jobs=len(jobs))
     for job in jobs:
-        job.submission_id = submission.id
+        job.submission_id, job.standalone = submission.id, True
     session.add_all([submission, *jobs])
     session.flush()
     session.execute(insert(Batch), [batch_of(job, BatchKind.ADVANCE) for job in jobs])

@@ -48,6 +48,7 @@ class Content(Row):
 
     digest: Mapped[str] = mapped_column(primary_key=True)
     size: Mapped[int]
+    preview: Mapped[bytes | None] = mapped_column(deferred=True)  # a large table's sample, to plot
 
 
 class Chunk(Row):
@@ -74,10 +75,17 @@ class Dataset(Row):
 
 class Job(Row):
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "state", "id"), Index(None, "dataset_id", "id"))
+    __table_args__ = (
+        Index(None, "state", "id"),
+        Index(None, "dataset_id", "id"),
+        Index(None, "standalone", "id"),
+        Index(None, "standalone", "state", "id"),
+        Index(None, "standalone", "dataset_id", "id"),
+    )
 
     id: Mapped[Id]
     submission_id: Mapped[UUID]
+    standalone: Mapped[bool] = mapped_column(default=False)  # part of no experiment
     state: Mapped[JobState] = mapped_column(default=JobState.QUEUED)
     dataset_id: Mapped[UUID] = mapped_column(ForeignKey(Dataset.id))
     target: Mapped[str]
