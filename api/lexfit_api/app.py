@@ -1,47 +1,45 @@
 """The FastAPI application."""
 
-from fastapi import APIRouter, FastAPI, Security
-from fastapi.responses import RedirectResponse
+from fastapi import FastAPI, Security
 from fastapi.security import HTTPBearer
-from fastapi_offline import FastAPIOffline
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from lexfit.schemas import Error
+from lexfit_api.dashboard import add_dashboard
 from lexfit_api.errors import handle_errors
-from lexfit_api.guard import DOCS_FILES, Guard
+from lexfit_api.guard import Guard
+from lexfit_api.headers import SafeHeaders
+from lexfit_api.keys import Key
+from lexfit_api.metrics import Traffic, registry_for
 from lexfit_api.routes import ROUTERS
 from lexfit_api.routes.service import router as service_router
 from lexfit_services.jobs import VERSION
 from lexfit_services.service import Service
 
-_root = APIRouter()
-
-
-@_root.get("/", include_in_schema=False)
-def home() -> RedirectResponse:
-    return RedirectResponse("docs")
-
 
 def create_app(service: Service) -> FastAPI:
-    app = FastAPIOffline(
+    app = FastAPI(
         title="Lexfit",
         summary="Finds the formula behind a table.",
         version=VERSION,
+        docs_url=None,  # The dashboard serves /docs, with no file from another host.
         redoc_url=None,
-        static_url=DOCS_FILES,
-        swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
+    app.state.metrics = registry_for(service)
+    app.state.key = key = Key.of(service.settings)
     # The guard checks the key. This only tells the docs page to ask for it.
-    key = [Security(HTTPBearer(auto_error=False))] if service.settings.api_key else []
+    asking = [Security(HTTPBearer(auto_error=False))] if key else []
     for router in ROUTERS:
         app.include_router(
-            router, prefix="/api/v1", dependencies=key, responses={"4XX": {"model": Error}}
+            router, prefix="/api/v1", dependencies=asking, responses={"4XX": {"model": Error}}
         )
     app.include_router(service_router)
-    app.include_router(_root)
+    handle_errors(app)
+    add_dashboard(app)
     # Inside the guard, which has refused a stated length first, and in the API's error shape.
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=service.settings.max_upload_bytes)
-    app.add_middleware(Guard, settings=service.settings)
-    handle_errors(app)
+    app.add_middleware(Guard, settings=service.settings, key=key)
+    app.add_middleware(SafeHeaders)
+    app.add_middleware(Traffic, registry=app.state.metrics)
     return app

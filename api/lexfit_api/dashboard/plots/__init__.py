@@ -1,0 +1,1 @@
+"""Plots, as the JSON that Plotly draws."""

@@ -1,0 +1,59 @@
+"""What plots are made of. A colour is the name of a CSS variable, which the page looks up."""
+
+import html
+import math
+from collections.abc import Iterable
+from typing import Any
+
+Figure = dict[str, Any]
+
+INK, MUTED, PAPER = "--ink", "--muted", "--surface"
+ACCENT, CONTRAST = "--series-0", "--series-1"
+LONGEST_LABEL = 36
+_COLOURS = 8
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x", "star")
+
+
+def label(text: str) -> str:
+    """Users' text. Plotly reads tags in a label, and %{...} in a hover text."""
+    short = text if len(text) <= LONGEST_LABEL else f"{text[:20]}…{text[21 - LONGEST_LABEL :]}"
+    return html.escape(short, quote=False).replace("%", "&#37;")
+
+
+def colour(index: int) -> str:
+    return f"--series-{index % _COLOURS}"
+
+
+def symbol(index: int) -> str:
+    """So that series differ in black and white too."""
+    return _SYMBOLS[index % len(_SYMBOLS)]
+
+
+def finite(values: Iterable[float | None]) -> list[float | None]:
+    """JSON has no NaN, and Plotly leaves a gap at null."""
+    return [float(v) if v is not None and math.isfinite(v) else None for v in values]
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, **options}
+
+
+def figure(traces: list[dict[str, Any]], x: Any, y: Any, **layout: Any) -> Figure:
+    return {"data": traces, "layout": {"xaxis": x, "yaxis": y, **layout}}
+
+
+class ErrorAxis:
+    """A logarithmic axis of RMSE, on which an exact fit stands a decade below all the others."""
+
+    def __init__(self, errors: Iterable[float | None]) -> None:
+        positive = [error for error in errors if error]
+        self._floor = min(positive, default=0.0) / 10
+        is_wide = bool(positive) and max(positive) > 50 * self._floor
+        self.layout = axis("RMSE", type="log" if is_wide else "linear")
+        self._floor *= is_wide
+        if is_wide and max(positive) > 300 * self._floor:
+            decades = math.log10(max(positive)) - math.log10(min(positive))
+            self.layout["dtick"] = max(1, math.ceil(decades / 6))
+
+    def placed(self, errors: Iterable[float | None]) -> list[float | None]:
+        return [None if error is None else max(error, self._floor) for error in errors]

@@ -1,0 +1,1 @@
+"""Use cases that only read, for people who browse. Each reads a bounded number of rows."""
