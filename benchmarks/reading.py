@@ -31,6 +31,8 @@ def frames(rows: int) -> Iterator[tuple[str, pl.DataFrame, dict[str, Any]]]:
     yield "NA in every column", gaps, {"null_value": "NA"}
     yield "Windows line ends", numbers, {"line_terminator": "\r\n"}
     yield "decimal commas", numbers, {"separator": ";", "decimal_comma": True}
+    dated = numbers.with_columns(day=pl.lit("01.02.2024"))
+    yield "commas, and dotted dates", dated, {"separator": ";", "decimal_comma": True}
 
 
 def written(frame: pl.DataFrame, options: dict[str, Any], size: int) -> bytes:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from lexfit import schemas
 from lexfit.errors import InputError
@@ -12,9 +12,10 @@ from lexfit.evidence.model import Model
 from lexfit.evidence.scores import Scores
 from lexfit.evidence.uncertainty import Uncertainty
 from lexfit.formula.formula import Formula
-from lexfit.formula.tree import parameters_of
+from lexfit.formula.tree import VARIABLE, parameters_of, postfix
 
 FORMAT, VERSION = "lexfit-model", 1
+MOST_TOKENS = 10_000  # in one formula, whose printing takes time as their square
 
 
 class _Record(BaseModel):
@@ -31,12 +32,12 @@ class SavedInput(_Record):
 
 class SavedCovariance(_Record):
     factor: list[list[float]]
-    scatter: float
-    freedom: int | None
+    scatter: float = Field(ge=0)
+    freedom: int | None = Field(ge=1, le=2**53)
 
 
-class SavedModel(schemas.Evidence):
-    tokens: list[str | list[str | float]]
+class SavedModel(schemas.Evidence, _Record):
+    tokens: list[str | list[str | float]] = Field(max_length=MOST_TOKENS, fail_fast=True)
     covariance: SavedCovariance | None
 
 
@@ -49,9 +50,9 @@ class Header(BaseModel):
 
 class ModelFile(Header):
     target: str
-    inputs: list[SavedInput]
+    inputs: list[SavedInput] = Field(fail_fast=True)
     chosen: int  # the position on the front of the model that predicts
-    front: list[SavedModel]
+    front: list[SavedModel] = Field(fail_fast=True)
 
 
 def saved(model: Model) -> SavedModel:
@@ -80,7 +81,9 @@ def scored(model: Model | Baseline) -> schemas.Scored:
 def restored(record: SavedModel, names: tuple[str, ...]) -> Model:
     """The inverse of `saved`."""
     formula = Formula.from_tokens(record.tokens, names)
-    if str(formula) != record.formula:
+    leaves = (node.column for node in postfix(formula.tree) if node.op == VARIABLE)
+    is_longer = sum(len(names[leaf]) for leaf in leaves) > len(record.formula)  # even unprinted
+    if is_longer or str(formula) != record.formula:
         raise InputError("model", f"{record.formula[:60]!r} is not what its tokens say")
     uncertainty = None
     if spread := record.covariance:
@@ -105,4 +108,4 @@ def _finite(value: float | None) -> float | None:
 
 
 def _or_infinite(value: float | None) -> float:
-    return math.inf if value is None else value
+    return value if value is not None and value >= 0 else math.inf

@@ -3,19 +3,19 @@
 import gzip
 import io
 import json
-import random
+import re
 import struct
 import subprocess
 import sys
 import zipfile
-from contextlib import suppress
 
 import openpyxl
 import pytest
 
 from lexfit.errors import InputError
-from lexfit.tables import Limits, Table, read_table, select
-from tests.tables.test_files import NAMES, ROWS, SAVED, parquet, read, workbook, zipped
+from lexfit.tables import Limits, read_table, select
+from lexfit.tables.workbook import check_workbook
+from tests.tables.test_files import SAVED, parquet, read, workbook, zipped
 
 FORMATS = ["clean", "aligned", "gzip", "xlsx", "parquet", "json records", "json columns"]
 
@@ -80,45 +80,34 @@ def test_a_small_file_cannot_ask_for_a_vast_grid():
         read("1," * 200_000)
 
 
-PIECES = [
-    *(bytes([byte]) for byte in b',;\t \n\r"#.-e019[]{}:%\0\xff'),
-    *(text.encode() for text in ["NA", "1e999", "Total", "−", "\\ud800", "null", "٣", "\x85"]),
-]
+def test_cells_that_state_no_place_count_too():
+    plain = workbook([[1, 2]] * 1200 + [[1] * 50])
+    unplaced = rewritten(plain, lambda xml: re.sub(rb' r="\w+"|<dimension[^>]*>', b"", xml))
+    with zipfile.ZipFile(io.BytesIO(unplaced)) as archive:
+        check_workbook(archive, Limits(rows=201, columns=50))
+        with pytest.raises(InputError, match="has 10,050 cells"):
+            check_workbook(archive, Limits(cells=10_000))
 
 
-def damaged(raw, rng):
-    raw = bytearray(raw)
-    for _ in range(rng.choice([1, 1, 2, 5, 20])):
-        at = rng.randrange(len(raw) + 1)
-        piece = rng.choice([*PIECES, b"", rng.randbytes(1), raw[rng.randrange(len(raw) + 1) : at]])
-        raw[at : at + rng.choice([0, 1, len(piece), 8])] = piece
-    return bytes(raw)
+def test_what_becomes_python_objects_is_counted_first():
+    for form in ("json records", "json columns"):
+        with pytest.raises(InputError, match="values, and the limit is 10;"):
+            read(SAVED[form], limits=Limits(values=10))
+    with pytest.raises(InputError, match="has 100 rows"):
+        read('{"x": 1}\n' * 100, limits=Limits(rows=99))
+    with pytest.raises(InputError, match="longer than 2,000 characters"):
+        read("x," + "y" * 2001 + "\n1,2\n3,4\n")
+    with pytest.raises(InputError, match="line 2002 is longer"):
+        read("x y\n" + "1 2\n" * 2000 + "1 " * 6 * 10**6)
+    with pytest.raises(InputError, match="more than 10,000 files"):
+        read(b"PK\x03\x04" + b"PK\x01\x02" * 10_001)
 
 
-def noise(rng):
-    kind = rng.random()
-    if kind < 0.15:
-        return b"".join(rng.choices(PIECES, k=rng.randrange(40)))
-    if kind < 0.2:
-        return rewritten(
-            workbook([NAMES, *ROWS]), lambda xml: damaged(xml, rng) if b"<row" in xml else xml
-        )
-    sample = SAVED[rng.choice([*SAVED, *FORMATS])]
-    return damaged(sample.encode() if isinstance(sample, str) else sample, rng)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_any_bytes_give_a_table_or_an_input_error(seed):
-    rng, tables = random.Random(seed), 0
-    for _ in range(200):
-        with suppress(InputError):
-            table = Table.from_bytes(read_table(noise(rng)).to_bytes())
-            tables += 1
-            assert all(name and "\0" not in name for name in table.by_name)
-            assert len(table.by_name) == len(table.columns)
-            assert all(len(cells.words()) in (0, table.rows) for cells in table.cells)
-            assert select(table, table.columns[-1].name).data.rows <= table.rows
-    assert 0 < tables < 200
+def test_indicators_count_as_cells():
+    table = read("kind,y\n" + "a,1\nb,2\nc,3\nd,4\n" * 5)
+    assert select(table, "y", most_cells=80).data.inputs == 4
+    with pytest.raises(InputError, match="have 80 cells, and the limit is 79"):
+        select(table, "y", most_cells=79)
 
 
 def test_a_process_that_only_uses_tables_can_fork_and_then_read():

@@ -11,7 +11,9 @@ from lexfit.formula.operators import FUNCTIONS
 from lexfit.formula.tree import CONSTANT, Node, call, constant, parameter, variable
 
 LONGEST_TEXT = 100_000
+DEEPEST = 500  # operators above any one leaf. Python's parser allows 200 brackets within brackets.
 _BINARY = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", ast.Pow: "pow"}
+_TOO_DEEP = f"it is nested too deeply: more than {DEEPEST} levels"
 
 
 def parse(text: str, names: Sequence[str], *, constants: bool = False) -> Node:
@@ -29,7 +31,7 @@ def parse(text: str, names: Sequence[str], *, constants: bool = False) -> Node:
         hint = "; give the right-hand side alone" if "=" in text else ""
         raise InputError("formula", f"it cannot be read: {error.msg}{hint}") from None
     except (RecursionError, MemoryError):
-        raise InputError("formula", "it is nested too deeply") from None
+        raise InputError("formula", _TOO_DEEP) from None
     except UnicodeError:
         raise InputError("formula", "it is not valid Unicode") from None
 
@@ -40,19 +42,22 @@ class _Reader:
         self.lines = text.encode().splitlines()
         self.columns = {name: column for column, name in enumerate(names)}
 
-    def tree(self, node: ast.expr) -> Node:
+    def tree(self, node: ast.expr, depth: int = 0) -> Node:
+        if depth > DEEPEST:
+            raise InputError("formula", _TOO_DEEP)
+        below = depth + 1
         match node:
             case ast.BinOp(left, op, right) if type(op) in _BINARY:
-                return call(_BINARY[type(op)], self.tree(left), self.tree(right))
+                return call(_BINARY[type(op)], self.tree(left, below), self.tree(right, below))
             case ast.BinOp(op=ast.BitXor()):
                 raise InputError("formula", "write a power as x**2, not x^2")
             case ast.UnaryOp(ast.UAdd(), operand):
-                return self.tree(operand)
+                return self.tree(operand, below)
             case ast.UnaryOp(ast.USub(), operand):
-                inner = self.tree(operand)
+                inner = self.tree(operand, below)
                 return Node(inner.op, (), -inner.value) if inner.op == CONSTANT else -inner
             case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
-                return call(name, self.tree(argument))
+                return call(name, self.tree(argument, below))
             case ast.Call():
                 known = ", ".join(FUNCTIONS)
                 raise InputError("formula", f"the functions are {known}, each of one argument")

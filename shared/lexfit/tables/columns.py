@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 
 from lexfit.arrays import Floats, Ints
+from lexfit.errors import InputError
+from lexfit.tables.limits import LONGEST_NAME
 from lexfit.tables.names import distinct
 from lexfit.tables.numerals import Numerals
 from lexfit.tables.spelling import DATE, MISSING, MISSING_WORDS, NUMBER_LIKE, Mark
@@ -29,6 +31,9 @@ def assemble(
     notes: Sequence[str] = (),
 ) -> Table:
     """The table with these columns. Numbers alone never reach Polars."""
+    if len(longest := max(names, key=len, default="")) > LONGEST_NAME:
+        cause = f"the name {quoted(longest)} is longer than {LONGEST_NAME:,} characters"
+        raise InputError("columns", cause)
     unique = distinct(names)
     notes = list(notes)
     if renamed := [new for new, old in zip(unique, names, strict=True) if new != old]:

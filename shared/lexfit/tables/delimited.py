@@ -16,7 +16,7 @@ import polars as pl
 from lexfit.errors import InputError
 from lexfit.tables.body import table_under
 from lexfit.tables.layout import TOP_ROWS, Layout, Row, extent, find_layout, is_comment, is_number
-from lexfit.tables.limits import Limits
+from lexfit.tables.limits import LONGEST_LINE, Limits
 from lexfit.tables.spelling import MISSING_WORDS, NUMBER, Mark
 from lexfit.tables.table import Table
 
@@ -28,6 +28,7 @@ _ALIGNED = {
     " ": re.compile(r'"[^"]*"|[^\s(\[]\S*(?<![#%]) [(\[][^\s\d][^()\[\]]{0,20}[)\]]|\S+'),
     "  ": re.compile(r"\S+(?: \S+)*"),
 }
+_GROUPED = r"(?:^|[^\d.])\d{1,3}\.\d{3}(?:$|[^\d.])"
 _SEPARATORS = ["\t", ";", ",", "|", *_ALIGNED]
 
 _Numeric = dict[int, pl.DataType]  # the columns that Polars may read straight to numbers, and how
@@ -108,7 +109,7 @@ def _body(
 ) -> tuple[pl.DataFrame, list[str]]:
     """The rows from the first of the data on, and notes. Polars parses them, tidied if need be."""
     width = len(top.layout.names) or max([top.layout.width, *map(len, top.data)])
-    lines = _count_lines(text) - top.skipped
+    lines = _count(text, b"\n") + (not text.endswith(b"\n")) - top.skipped
     limits.check_shape(lines, max(extent(top.layout.names), width - 1))
     if lines * width > 10 * len(text) + 10**6:  # Absent cells would still take memory.
         raise InputError("file", f"most of its rows have far fewer than {width:,} cells")
@@ -118,10 +119,11 @@ def _body(
         parse = partial(_parse, text, top.separator, top.skipped, width)
         with suppress(pl.exceptions.PolarsError):
             gaps = [word for word in MISSING_WORDS if word and any(word in row for row in top.data)]
-            commas = _comma_columns(text, top) if decimal != "." else {}
+            commas = _comma_columns(top) if decimal != "." else {}
             body = parse(commas or _plain_columns(top, decimal), gaps, decimal_comma=bool(commas))
             # A row of nothing but NA is not a blank row, and only its text can tell them apart.
-            if not (gaps and body.select(pl.all_horizontal(pl.all().is_null()).any()).item()):
+            has_blank = gaps and body.select(pl.all_horizontal(pl.all().is_null()).any()).item()
+            if not (has_blank or (commas and _has_doubtful_points(text, top, body))):
                 return _without_open_quotes(body, top), ["Read decimal commas."] * bool(commas)
         with suppress(pl.exceptions.PolarsError):
             return _without_open_quotes(parse({}), top), []
@@ -129,11 +131,10 @@ def _body(
     return _without_open_quotes(body, top), []
 
 
-def _count_lines(text: bytes) -> int:
+def _count(text: bytes, byte: bytes, start: int = 0) -> int:
     """In blocks that stay in the cache, several times as fast as `bytes.count`."""
-    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // 2**18 + 1)
-    feeds = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
-    return feeds + (not text.endswith(b"\n"))
+    blocks = np.array_split(np.frombuffer(text, np.uint8)[start:], len(text) // 2**18 + 1)
+    return sum(int(np.count_nonzero(block == ord(byte))) for block in blocks)
 
 
 def _plain_columns(top: _Top, decimal: Mark | None) -> _Numeric:
@@ -149,25 +150,46 @@ def _plain_columns(top: _Top, decimal: Mark | None) -> _Numeric:
     }
 
 
-def _comma_columns(text: bytes, top: _Top) -> _Numeric:
-    """The same for decimal commas, or nothing unless no cell can be ambiguous.
+def _comma_columns(top: _Top) -> _Numeric:
+    """The same for decimal commas, or nothing if a cell may be ambiguous.
 
-    That is when the rows hold no point, and each column of numbers either proves the comma, as
-    1,5 does, or is read as whole numbers, so that a comma further down fails the parse.
+    Each column of numbers must prove its mark, as 1,5 does, or be read as whole numbers, so that
+    a comma further down fails the parse. One that proves the point is left as text.
     """
-    if top.separator == "," or not top.layout.numeric:
+    if top.separator == ",":
         return {}
     types: _Numeric = {}
     for i in top.layout.numeric:
-        cells = [row[i] for row in top.data if i < len(row) and row[i] not in MISSING_WORDS]
-        if any(re.match(NUMBER[","], cell) and not re.match(NUMBER["."], cell) for cell in cells):
+        cells = _cells(top, i)
+        if _prove(cells, ",") and not any("." in cell for cell in cells):
             types[i] = pl.Float64()
         elif all(re.fullmatch("-?[0-9]+", cell) for cell in cells):
             types[i] = pl.Int64()
-        else:
+        elif not _prove(cells, "."):
             return {}
+    return types if pl.Float64() in types.values() else {}
+
+
+def _cells(top: _Top, column: int) -> list[str]:
+    cells = (row[column] for row in top.data if column < len(row))
+    return [cell for cell in cells if cell not in MISSING_WORDS]
+
+
+def _prove(cells: list[str], mark: Mark) -> bool:
+    """Whether one of them is a number with this decimal mark and no other."""
+    return any([m for m in NUMBER if re.match(NUMBER[m], cell)] == [mark] for cell in cells)
+
+
+def _has_doubtful_points(text: bytes, top: _Top, body: pl.DataFrame) -> bool:
+    """Among decimal commas: whether a point went into a number, or may set thousands apart."""
     above = sum(map(len, islice(io.BytesIO(text), top.skipped)))
-    return types if pl.Float64() in types.values() and text.find(b".", above) < 0 else {}
+    if text.find(b".", above) < 0:
+        return False
+    words = body.select(pl.col(pl.String))
+    kept = sum(int(column.str.count_matches(".", literal=True).sum()) for column in words)
+    unproven = (column for column in words if not _prove(_cells(top, int(column.name)), "."))
+    is_grouped = any(column.str.contains(_GROUPED).any() for column in unproven)
+    return is_grouped or kept < _count(text, b".", above)
 
 
 def _parse(
@@ -202,7 +224,7 @@ def _tidied(text: bytes, top: _Top, width: int) -> bytes:
     """The rows of data as strict CSV, for those that are aligned, ragged or loosely quoted."""
     tidy = io.StringIO()
     writer = csv.writer(tidy, lineterminator="\n")
-    rows = _split((line.decode() for line in io.BytesIO(text)), top.separator)
+    rows = _split(_lines(text), top.separator)
     number = top.layout.start
     try:
         for row in islice(rows, top.layout.start, None):
@@ -211,6 +233,13 @@ def _tidied(text: bytes, top: _Top, width: int) -> bytes:
     except csv.Error as error:
         raise _open_quote(number + 1) from error
     return tidy.getvalue().encode()
+
+
+def _lines(text: bytes) -> Iterator[str]:
+    for number, line in enumerate(io.BytesIO(text), 1):
+        if len(line) > LONGEST_LINE:
+            raise InputError("file", f"line {number} is longer than {LONGEST_LINE:,} bytes")
+        yield line.decode()
 
 
 def _fitted(row: Row, number: int, top: _Top, width: int) -> Row:

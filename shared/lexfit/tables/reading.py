@@ -16,7 +16,7 @@ import polars as pl
 
 from lexfit.errors import InputError
 from lexfit.tables.delimited import read_delimited
-from lexfit.tables.limits import DEFAULT_LIMITS, Limits
+from lexfit.tables.limits import DEFAULT_LIMITS, MOST_PARTS, Limits
 from lexfit.tables.names import text_of
 from lexfit.tables.parquet import read_parquet
 from lexfit.tables.records import read_json
@@ -48,8 +48,11 @@ def read_table(
     if raw.startswith(b"\x1f\x8b"):
         with _damage("gzip"):
             limits.drain(gzip.GzipFile(fileobj=io.BytesIO(raw)))
-            raw = gzip.decompress(raw)
+            # Not gzip.decompress, whose time is quadratic in the members that bgzip writes.
+            raw = gzip.GzipFile(fileobj=io.BytesIO(raw)).read()
     if raw.startswith(b"PK\x03\x04"):
+        if raw.count(b"PK\x01\x02") > MOST_PARTS:  # This opens each entry of the directory.
+            raise InputError("file", f"it is a zip of more than {MOST_PARTS:,} files")
         with _damage("xlsx or zip"), zipfile.ZipFile(io.BytesIO(raw)) as archive:
             _check_archive(archive, limits)
             if "xl/workbook.xml" in archive.namelist():
@@ -101,8 +104,8 @@ def _text(raw: bytes) -> bytes:
     text = raw if found is None or (found.encoding == "utf_8" and not found.bom) else found.output()
     if found is None or _BINARY.search(text[:4096]):
         raise InputError("file", f"it is not a table in a known format; {_FORMATS}")
-    if b"\r" in text:
-        text = re.sub(rb"\r(?!\n)", b"\n", text)
+    if b"\r" in text and re.search(rb"\r(?!\n)", text):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in text:
         text = text.replace(b"\0", b"")
     if not text or text.isspace():

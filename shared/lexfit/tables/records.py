@@ -13,18 +13,22 @@ Pairs = list[tuple[Any, Any]]  # each column's label and values
 
 
 def read_json(text: bytes, decimal: Mark | None, limits: Limits) -> Table:
-    return table_of_pairs(_columns(_load(text), limits), "file", decimal, limits)
+    limits.check_json(text)
+    return table_of_pairs(_columns(_load(text, limits), limits), "file", decimal, limits)
 
 
-def _load(text: bytes) -> Any:
+def _load(text: bytes, limits: Limits) -> Any:
     try:
         try:
             return json.loads(text)
         except json.JSONDecodeError as error:
             if error.msg != "Extra data":
                 raise
+        limits.check_shape(text.count(b"\n"), 0)
         lines = (line for line in text.split(b"\n") if line.strip())
         return json.loads(b"[" + b",\n".join(lines) + b"]")
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
         raise InputError("file", f"it is not valid JSON: {error}") from error
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -33,6 +34,7 @@ def select(
     exclude: Iterable[str] = (),
     weights: str | None = None,
     error_bars: str | None = None,
+    most_cells: float = inf,
 ) -> Selection:
     """Pick the numbers to search. Without `inputs`, every other usable column is one."""
     target = match(target, list(table.by_name), "target")
@@ -55,6 +57,9 @@ def select(
     if not chosen:
         cause = f"no column is left to explain {quoted(target)}. {' '.join(notes)}"
         raise InputError("inputs", cause.strip())
+    if (cells := table.rows * len(chosen)) > most_cells:
+        cause = f"with their indicators they have {cells:,} cells, and the limit is {most_cells:,}"
+        raise InputError("inputs", cause)
     columns = np.stack([values[rows] for values in input_columns(table, chosen).values()])
     kept_weights = None if row_weights is None else row_weights[rows]
     data = Data(columns, y[rows], tuple(each.name for each in chosen), kept_weights)
@@ -104,7 +109,9 @@ def _candidates(
 
 def _matched(table: Table, labels: Iterable[str], field: str) -> list[str]:
     names = list(table.by_name)
-    labels = [labels] if isinstance(labels, str) else labels
+    labels = [labels] if isinstance(labels, str) else list(labels)
+    if len(labels) > len(names) + 100:  # A loose match takes a pass over all the names.
+        raise InputError(field, f"it has {len(labels):,} names, for {len(names):,} columns")
     return list(dict.fromkeys(match(label, names, field) for label in labels))
 
 

@@ -20,6 +20,9 @@ _PLACE = re.compile(
     rb"""<(?:\w++:)?(?:c|row)(?=(?:[^<>"']++|"[^"]*+"|'[^']*+')*+(?<!/)>)"""  # if not empty
     rb"""[^<]*?\sr\s*+=\s*+["']([A-Za-z]{0,9})0*+(\d{1,12})"""
 )
+_UNPLACED = re.compile(  # or the end of a row
+    rb"<(?:\w++:)?(?:(?P<cell>c)|(?P<row>row))(?=[\s/>])(?![^<>]*?\sr\s*+=)|</(?:\w++:)?row>"
+)
 _SHARED = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<[\w:]*v>(\d{1,12})""")
 
 
@@ -27,18 +30,29 @@ def check_workbook(archive: zipfile.ZipFile, limits: Limits) -> None:
     """A small sheet can still be vast in memory: by one far cell, or one long text used often."""
     parts = archive.namelist()
     shared = b"".join(archive.read(part) for part in parts if "sharedstrings" in part.lower())
-    lengths = dict(enumerate(map(len, shared.split(b"si><"))))
+    limits.check_values(shared.count(b"si><"))
+    lengths = [*map(len, shared.split(b"si><"))]
     for part in parts:
-        if b"sheetData" not in (sheet := archive.read(part)):
-            continue
-        rows, letters = 0, b""
-        for place in _PLACE.finditer(sheet):
-            rows = max(rows, int(place[2]))
-            if (len(place[1]), place[1]) > (len(letters), letters):
-                letters = place[1]
-        columns = sum((c - ord("@")) * 26**i for i, c in enumerate(reversed(letters.upper())))
-        limits.check_shape(rows - TOP_ROWS, columns)
-        limits.check_unpacked(sum(lengths.get(int(use[1]), 0) for use in _SHARED.finditer(sheet)))
+        if b"sheetData" in (sheet := archive.read(part)):
+            rows, columns = _extent(sheet)
+            limits.check_shape(rows - TOP_ROWS, columns)
+            used = (int(use[1]) for use in _SHARED.finditer(sheet))
+            limits.check_unpacked(sum(lengths[text] for text in used if text < len(lengths)))
+
+
+def _extent(sheet: bytes) -> tuple[int, int]:
+    """At most how many rows and columns. A row or cell that states no place follows the last."""
+    rows, letters = 0, b""
+    for place in _PLACE.finditer(sheet):
+        rows = max(rows, int(place[2]))
+        if (len(place[1]), place[1]) > (len(letters), letters):
+            letters = place[1]
+    columns = sum((c - ord("@")) * 26**i for i, c in enumerate(reversed(letters.upper())))
+    widest = width = 0
+    for unplaced in _UNPLACED.finditer(sheet):
+        width = width + 1 if unplaced["cell"] else 0
+        rows, widest = rows + bool(unplaced["row"]), max(widest, width)
+    return rows, columns + widest
 
 
 def read_workbook(raw: bytes, sheet: str | None, decimal: Mark | None, limits: Limits) -> Table:
