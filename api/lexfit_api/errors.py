@@ -6,14 +6,19 @@ from collections.abc import Mapping
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as NoFreeConnection
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from lexfit.errors import InputError
-from lexfit_services.errors import Conflict, NotFound
+from lexfit_services.errors import Conflict, NotFound, TooLarge
 from lexfit_services.settings import Settings
+from lexfit_services.storage.database import is_outage
 
 log = logging.getLogger("lexfit.api")
+
+_STATUSES = {NotFound: 404, Conflict: 409, TooLarge: 413}
 
 
 def error(
@@ -33,13 +38,14 @@ def handle_errors(app: FastAPI) -> None:
     app.exception_handler(InputError)(_bad_input)
     app.exception_handler(RequestValidationError)(_bad_request)
     app.exception_handler(HTTPException)(_bad_http)
-    app.exception_handler(OperationalError)(_no_database)
+    app.exception_handler(DBAPIError)(_database_fault)
+    app.exception_handler(NoFreeConnection)(_no_database)
+    app.exception_handler(ClientDisconnect)(_cut_off)
     app.exception_handler(Exception)(_our_fault)
 
 
 async def _bad_input(_: Request, fault: InputError) -> Response:
-    status = 404 if isinstance(fault, NotFound) else 409 if isinstance(fault, Conflict) else 422
-    return error(status, fault.field, fault.cause)
+    return error(_STATUSES.get(type(fault), 422), fault.field, fault.cause)
 
 
 async def _bad_request(request: Request, faults: RequestValidationError) -> Response:
@@ -47,8 +53,6 @@ async def _bad_request(request: Request, faults: RequestValidationError) -> Resp
     source, *where = map(str, fault["loc"])
     if source == "path":  # Text that is no id at all is an unknown id too.
         return await _bad_input(request, NotFound(where[0].removesuffix("_id"), fault["input"]))
-    if fault["type"] == "json_invalid":
-        return error(422, "body", f"it is not JSON: {fault['ctx']['error']}")
     if not where and fault["type"] != "missing":
         return error(422, source, "it must be a JSON object, sent as application/json")
     return error(422, ".".join(where) or source, fault["msg"])
@@ -61,8 +65,19 @@ async def _bad_http(request: Request, fault: HTTPException) -> Response:
     return error(fault.status_code, field, str(fault.detail), fault.headers)
 
 
-async def _no_database(_: Request, fault: OperationalError) -> Response:
-    log.error("The API cannot use the database: %s", fault.orig)
+async def _cut_off(_: Request, __: ClientDisconnect) -> Response:
+    return error(400, "body", "the connection closed before its end")
+
+
+async def _database_fault(request: Request, fault: DBAPIError) -> Response:
+    if is_outage(fault):
+        return await _no_database(request, fault)
+    log.error("The database refused a statement", exc_info=fault)
+    return await _our_fault(request, fault)
+
+
+async def _no_database(_: Request, fault: Exception) -> Response:
+    log.error("The API cannot use the database: %s", getattr(fault, "orig", fault))
     return error(503, "database", "it is not available; try again")
 
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from uuid import UUID
@@ -45,8 +46,8 @@ class Embedded:
     def datasets(self) -> Iterator[Dataset]:
         return self._pages(datasets.list_datasets)
 
-    def jobs(self) -> Iterator[Job]:
-        return self._pages(jobs.list_jobs)
+    def jobs(self, *, standalone: bool) -> Iterator[Job]:
+        return self._pages(partial(jobs.list_jobs, standalone=standalone))
 
     def experiments(self) -> Iterator[Experiment]:
         return self._pages(progress.list_experiments)

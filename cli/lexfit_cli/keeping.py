@@ -17,7 +17,8 @@ WIDEST = 60  # characters in a cell
 
 def list_stored(kind: str, server: str | None, limit: int, *, as_json: bool) -> None:
     with opened(server) as store:
-        items = list(islice(getattr(store, kind)(), limit + 1))
+        found = store.jobs(standalone=True) if kind == "jobs" else getattr(store, kind)()
+        items = list(islice(found, limit + 1))
     if as_json:
         for item in items[:limit]:
             print(item.model_dump_json(ensure_ascii=True))

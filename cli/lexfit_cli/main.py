@@ -29,8 +29,13 @@ _Decimal = Annotated[
 _Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
 ]
+_Threads = Annotated[
+    int, typer.Option(min=1, max=1024, help="Threads, unless a server does the work.")
+]
+_Save = Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Write the model file.")]
+_JobAsJson = Annotated[bool, typer.Option("--json", help="Print the job as the API returns it.")]
 _Store = Annotated[
-    str | None, typer.Option(metavar="URL", help="This service's, and not the embedded store's.")
+    str | None, typer.Option(metavar="URL", help="Use this service, not the embedded store.")
 ]
 _ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="What fit --save wrote.")]
 _Pick = Annotated[
@@ -79,19 +84,13 @@ def fit(
     max_work: Annotated[
         int | None, typer.Option(help="Search for this much work. It replays an earlier job.")
     ] = None,
-    workers: Annotated[
-        int, typer.Option(min=1, max=1024, help="Threads, unless a server does the work.")
-    ] = _LOCAL_WORKERS,
+    workers: _Threads = _LOCAL_WORKERS,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Run the job on this service.")
     ] = None,
     pick: _Pick = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="MODEL.json", help="Write the model file.")
-    ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the job as the API returns it.")
-    ] = False,
+    save: _Save = None,
+    as_json: _JobAsJson = False,
 ) -> None:
     """Find a formula for one column of a table.
 
@@ -99,7 +98,7 @@ def fit(
     """
     with explaining_errors():
         from lexfit.schemas import FileOptions, JobOptions
-        from lexfit_cli import fitting
+        from lexfit_cli import fitting, following
 
         options = JobOptions(
             target=target,
@@ -116,8 +115,36 @@ def fit(
             settings=fitting.parse_settings(settings or []),
         )
         reading = FileOptions(decimal=decimal, sheet=sheet)
-        wish = fitting.Wish(pick, save, as_json)
+        wish = following.Wish(pick, save, as_json)
         raise typer.Exit(fitting.fit(file, reading, options, workers, server, wish))
+
+
+@app.command("continue")
+def carry_on(
+    job_id: Annotated[UUID, typer.Argument(metavar="ID", help="The job's.")],
+    max_time: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The new total of search time.")
+    ] = None,
+    max_work: Annotated[int | None, typer.Option(help="The new total of work.")] = None,
+    workers: _Threads = _LOCAL_WORKERS,
+    server: _Store = None,
+    pick: _Pick = None,
+    save: _Save = None,
+    as_json: _JobAsJson = False,
+) -> None:
+    """Carry on with a job from its last round.
+
+    Give a larger budget, or none for a job that was stopped.
+    """
+    with explaining_errors():
+        from lexfit.schemas import Budget
+        from lexfit_cli import fitting, following
+
+        budget, wish = (
+            Budget(max_work=max_work, max_time=max_time),
+            following.Wish(pick, save, as_json),
+        )
+        raise typer.Exit(fitting.carry_on(job_id, budget, workers, server, wish))
 
 
 @app.command()

@@ -14,13 +14,19 @@ if TYPE_CHECKING:  # It loads the numeric libraries, which a server's client doe
 
 
 @contextmanager
+def connected(server: str) -> Iterator[Client]:
+    try:
+        with Client(server) as client:
+            yield client
+    except ServiceError as error:
+        raise Failure(str(error)) from None
+
+
+@contextmanager
 def opened(server: str | None, workers: int = 1) -> Iterator[Client | Embedded]:
     if server:
-        try:
-            with Client(server) as client:
-                yield client
-        except ServiceError as error:
-            raise Failure(str(error)) from None
+        with connected(server) as client:
+            yield client
     else:
         from lexfit_cli.embedded import Embedded
         from lexfit_cli.operating import needing_database

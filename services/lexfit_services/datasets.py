@@ -10,6 +10,7 @@ from lexfit import schemas
 from lexfit.tables import Table
 from lexfit_services.errors import NotFound
 from lexfit_services.idempotency import Ticket
+from lexfit_services.previews import preview_of
 from lexfit_services.queries import PAGE_SIZE, find, page
 from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database, upsert
@@ -28,7 +29,7 @@ def add_dataset(
 
 
 def _add(database: Database, name: str, table: Table, ticket: Ticket) -> schemas.Dataset:
-    digest, content = table.digest, table.to_bytes()
+    digest, content, preview = table.digest, table.to_bytes(), preview_of(table)
     dataset = Dataset(
         id=new_id(),
         name=name[:LONGEST_NAME],
@@ -39,15 +40,15 @@ def _add(database: Database, name: str, table: Table, ticket: Ticket) -> schemas
     )
     with database.begin() as session:
         ticket.punch(session, dataset.id)
-        _store_content(session, digest, content)
+        _store_content(session, digest, content, preview)
         session.add(dataset)
         session.flush()
         session.refresh(dataset)
         return schemas.Dataset.model_validate(dataset)
 
 
-def _store_content(session: Session, digest: str, content: bytes) -> None:
-    new = upsert(session, Content).values(digest=digest, size=len(content))
+def _store_content(session: Session, digest: str, content: bytes, preview: bytes | None) -> None:
+    new = upsert(session, Content).values(digest=digest, size=len(content), preview=preview)
     # An update that changes nothing, but locks content that is there against its deletion.
     same = {"size": Content.size}
     session.execute(new.on_conflict_do_update(index_elements=["digest"], set_=same))

@@ -12,3 +12,7 @@ class NotFound(InputError):
 
 class Conflict(InputError):
     """The request is well formed, but what is stored rules it out."""
+
+
+class TooLarge(InputError):
+    """A request's body is past its limit."""

@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import asdict, fields
-from importlib.metadata import version
 from uuid import UUID
 
 from sqlalchemy import select
@@ -18,11 +17,12 @@ from lexfit_services.idempotency import Ticket
 from lexfit_services.queries import PAGE_SIZE, find, page
 from lexfit_services.scheduling.queue import end_job, enqueue
 from lexfit_services.service import Service
+from lexfit_services.settings import Settings
 from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Job
+from lexfit_services.version import VERSION as VERSION
 
-VERSION = version("lexfit")
 _SELECTING = {"target", "inputs", "exclude", "weights", "error_bars"}
 
 log = logging.getLogger("lexfit.service")
@@ -35,7 +35,8 @@ def submit_job(
     ticket = Ticket.of(key, "job", request.model_dump())
 
     def submit() -> schemas.Job:
-        job = checked_job(request, load_table(service.database, request.dataset_id))
+        table = load_table(service.database, request.dataset_id)
+        job = checked_job(request, table, service.settings)
         return _queue(service, job, request.dataset_id, ticket)
 
     return ticket.once(service.database, submit, get_job)
@@ -45,16 +46,17 @@ def submit_table(
     service: Service, name: str, table: tables.Table, options: schemas.JobOptions
 ) -> schemas.Job:
     """Store a table and queue a job on it, or do neither if the options are not valid."""
-    job = checked_job(options, table)
+    job = checked_job(options, table, service.settings)
     return _queue(service, job, add_dataset(service.database, name, table).id, Ticket())
 
 
-def checked_job(options: schemas.JobOptions, table: tables.Table) -> Job:
+def checked_job(options: schemas.JobOptions, table: tables.Table, settings: Settings) -> Job:
     """The job that these options ask for, not yet stored."""
     spec = Spec.checked(**options.model_dump(include={field.name for field in fields(Spec)}))
     wanted = options.model_dump(include=_SELECTING)
-    selection = tables.select(table, **wanted)
+    selection = tables.select(table, **wanted, most_cells=settings.limits.cells)
     data = selection.data
+    spec.check_memory(data.rows, data.inputs, settings.max_search_mb)
     for text in spec.formulas:
         typed_tree(text, data.names, list(table.by_name))
     withheld, note = spec.withheld(data.rows)
@@ -93,11 +95,14 @@ def list_jobs(
     dataset_id: UUID | None = None,
     after: UUID | None = None,
     limit: int = PAGE_SIZE,
+    standalone: bool | None = None,
 ) -> schemas.Page[schemas.Job]:
-    """Newest first."""
+    """Newest first. A standalone job is part of no experiment."""
     query = select(Job).options(selectinload(Job.best), selectinload(Job.traits))
     if state:
         query = query.where(Job.state == state)
+    if standalone is not None:
+        query = query.where(Job.standalone == standalone)
     if dataset_id:
         query = query.where(Job.dataset_id == dataset_id)
     with database.read() as session:

@@ -10,6 +10,7 @@ from lexfit import schemas, tables
 from lexfit.errors import InputError
 from lexfit.model_file import SavedInput, SavedModel
 from lexfit.predictor import Predictor
+from lexfit.tables.limits import DEFAULT_LIMITS
 from lexfit_services.datasets import load_table
 from lexfit_services.errors import NotFound
 from lexfit_services.queries import PAGE_SIZE, find, page
@@ -61,16 +62,21 @@ def load_predictor(database: Database, model_id: UUID) -> Predictor:
 
 
 def predict(
-    database: Database, model_id: UUID, request: schemas.PredictionRequest
+    database: Database,
+    model_id: UUID,
+    request: schemas.PredictionRequest,
+    limits: tables.Limits = DEFAULT_LIMITS,
 ) -> schemas.Prediction:
     """Evaluate a model. Only the columns that its formula uses are needed."""
     predictor = load_predictor(database, model_id)
-    return predictor.predict(_table_of(database, request), request.interval).as_schema()
+    return predictor.predict(_table_of(database, request, limits), request.interval).as_schema()
 
 
-def _table_of(database: Database, request: schemas.PredictionRequest) -> tables.Table:
+def _table_of(
+    database: Database, request: schemas.PredictionRequest, limits: tables.Limits
+) -> tables.Table:
     if request.columns is not None and request.dataset_id is None:
-        return tables.table_of(request.columns)
+        return tables.table_of(request.columns, limits=limits)
     if request.columns is None and request.dataset_id is not None:
         return load_table(database, request.dataset_id)
     raise InputError("columns", "give either columns or a dataset_id")

@@ -20,6 +20,8 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     api_key: SecretStr | None = None
     max_upload_mb: float = Field(600, gt=0, le=10**6)
+    max_request_mb: float = Field(4, gt=0, le=10**4)  # of a body that holds no table
+    max_search_mb: float = Field(4000, gt=0, le=10**9)  # that a job's settings may ask for
     max_runs: int = Field(250_000, ge=1, le=10**7)  # in an experiment
     lease_seconds: float = Field(15, ge=1, le=3600)
     cache_mb: float = Field(256, ge=0, le=10**6)  # of data that a worker keeps between jobs

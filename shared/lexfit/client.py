@@ -59,8 +59,8 @@ class Client(ExperimentCalls):
     def job(self, job_id: Id) -> schemas.Job:
         return self._call(schemas.Job, "GET", "jobs", job_id)
 
-    def jobs(self, **filters: Id) -> Iterator[schemas.Job]:
-        """Newest first, fetched as they are needed. Filter by `state` or `dataset_id`."""
+    def jobs(self, **filters: Id | bool) -> Iterator[schemas.Job]:
+        """Newest first, fetched as needed. Filter by `state`, `dataset_id` or `standalone`."""
         return self._pages(schemas.Page[schemas.Job], "jobs", **filters)
 
     def watch(self, job_id: Id) -> Iterator[schemas.Job]:
@@ -74,6 +74,13 @@ class Client(ExperimentCalls):
     def cancel(self, job_id: Id) -> schemas.Job:
         """Stop a job. It keeps its models."""
         return self._call(schemas.Job, "POST", "jobs", job_id, "cancel")
+
+    def continue_job(
+        self, job_id: Id, *, max_work: int | None = None, max_time: float | None = None
+    ) -> schemas.Job:
+        """Carry on with a job that has ended, up to a new total budget or else to its own."""
+        budget = {"max_work": max_work, "max_time": max_time}
+        return self._call(schemas.Job, "POST", "jobs", job_id, "continue", body=budget)
 
     def delete_job(self, job_id: Id) -> None:
         """Delete a job and its models, stopping it if it runs."""

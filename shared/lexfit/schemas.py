@@ -12,8 +12,13 @@ from lexfit.search.methods import DEFAULT_METHOD, METHODS
 
 ItemT = TypeVar("ItemT")
 
+# A list's check stops at its first fault: a million faults would take gigabytes to describe.
+Texts = Annotated[list[str], Field(fail_fast=True)]
 Columns = Annotated[
-    dict[str, list[StrictInt | StrictFloat | StrictBool | str | None]],
+    dict[
+        str,
+        Annotated[list[StrictInt | StrictFloat | StrictBool | str | None], Field(fail_fast=True)],
+    ],
     Field(description="Each column's values, by name.", examples=[{"x": [1, 2], "y": [1, 4]}]),
 ]
 
@@ -83,10 +88,10 @@ class JobOptions(_Request):
     """What to fit, and how."""
 
     target: str = Field(description="The column that the formula predicts.")
-    inputs: list[str] | None = Field(
+    inputs: Texts | None = Field(
         default=None, description="The columns that it may use. By default, all the others."
     )
-    exclude: list[str] = Field(default=[], description="Columns that it may not use.")
+    exclude: Texts = Field(default=[], description="Columns that it may not use.")
     weights: str | None = Field(default=None, description="A column of row weights.")
     error_bars: str | None = Field(
         default=None, description="A column of the target's standard deviations."
@@ -96,7 +101,7 @@ class JobOptions(_Request):
         description="The share of rows that is kept from the search, to score it. By default a "
         "fifth, but none from a small table, under a paper's preset or with a typed formula.",
     )
-    formulas: list[str] = Field(
+    formulas: Texts = Field(
         default=[],
         description="Formulas to fit and set on the front, such as `a + b*x**c`. "
         "With `max_work` 0, there is no search beside them.",
@@ -115,6 +120,13 @@ class JobOptions(_Request):
 
 class JobRequest(JobOptions):
     dataset_id: UUID
+
+
+class Budget(_Request):
+    """A job's new total. With neither, one that was stopped goes on to the end of its own."""
+
+    max_work: int | None = None
+    max_time: float | None = None
 
 
 class JobState(StrEnum):

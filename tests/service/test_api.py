@@ -208,7 +208,7 @@ def test_one_setting_raises_all_of_the_readers_limits():
 
 @on_sqlite
 def test_the_docs_page_needs_no_other_host(client):
-    page = httpx.get(client.url, follow_redirects=True).text
+    page = httpx.get(f"{client.url}/docs").text
     files = re.findall(r'(?:src|href)="([^"]+)"', page)
     assert files
     assert all(file.startswith("/") and httpx.get(client.url + file).is_success for file in files)

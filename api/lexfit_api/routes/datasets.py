@@ -13,6 +13,7 @@ from starlette.datastructures import UploadFile
 from lexfit.errors import InputError
 from lexfit.schemas import Dataset, DatasetRequest, FileOptions, Page
 from lexfit.tables import Limits, Table, read_table, table_of
+from lexfit_api.routes.bodies import TableRequest
 from lexfit_api.routes.parameters import AfterId, DatabaseDep, IdempotencyKey, Limit, ServiceDep
 from lexfit_services import datasets, deleting
 from lexfit_services.queries import PAGE_SIZE
@@ -39,7 +40,7 @@ async def upload(request: Request, service: ServiceDep, key: IdempotencyKey = No
     """Store a file, or columns given as JSON, and say how each column was read."""
     limits = service.settings.limits
     if request.headers.get("content-type", "").lower().startswith("application/json"):
-        name, table = await run_in_threadpool(_from_json, await request.body(), limits)
+        name, table = await _from_json(TableRequest(request.scope, request.receive), limits)
     else:
         name, table = await _from_form(request, limits)
     return await run_in_threadpool(datasets.add_dataset, service.database, name, table, key)
@@ -54,14 +55,16 @@ def _validating_body() -> Iterator[None]:
         raise RequestValidationError([{**first, "loc": ("body", *first["loc"])}]) from None
 
 
-def _from_json(body: bytes, limits: Limits) -> tuple[str, Table]:
+async def _from_json(request: TableRequest, limits: Limits) -> tuple[str, Table]:
+    await request.read()
     with _validating_body():
-        given = DatasetRequest.model_validate_json(body)
-    return given.name, table_of(given.columns, limits=limits)
+        content = await request.json() if await request.body() else None
+        given = await run_in_threadpool(DatasetRequest.model_validate, content)
+    return given.name, await run_in_threadpool(table_of, given.columns, limits=limits)
 
 
 async def _from_form(request: Request, limits: Limits) -> tuple[str, Table]:
-    async with request.form(max_files=1) as form:
+    async with request.form(max_files=1, max_fields=10) as form:
         fields = {name: value for name, value in form.items() if value != ""}
         if not isinstance(file := fields.pop("file", None), UploadFile):
             raise InputError("file", "send a table as this multipart field, or columns as JSON")

@@ -20,12 +20,13 @@ from lexfit.experiments.schemas import (
     Summary,
 )
 from lexfit.schemas import Page
+from lexfit_api.routes.bodies import PlainRoute
 from lexfit_api.routes.parameters import AfterId, DatabaseDep, IdempotencyKey, Limit, ServiceDep
 from lexfit_services import deleting
 from lexfit_services.experiments import aggregates, progress, runs, submitting, summary
 from lexfit_services.queries import LARGEST_PAGE, PAGE_SIZE
 
-router = APIRouter(prefix="/experiments", tags=["Experiments"])
+router = APIRouter(prefix="/experiments", tags=["Experiments"], route_class=PlainRoute)
 
 RunId = Annotated[int, Path(ge=0, lt=2**53, description="The run's `number`.")]
 _FACETS: tuple[Facet, ...] = get_args(Facet)

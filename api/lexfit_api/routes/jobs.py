@@ -4,12 +4,13 @@ from uuid import UUID
 
 from fastapi import APIRouter
 
-from lexfit.schemas import Job, JobRequest, JobState, Page
+from lexfit.schemas import Budget, Job, JobRequest, JobState, Page
+from lexfit_api.routes.bodies import PlainRoute
 from lexfit_api.routes.parameters import AfterId, DatabaseDep, IdempotencyKey, Limit, ServiceDep
-from lexfit_services import deleting, jobs
+from lexfit_services import continuing, deleting, jobs
 from lexfit_services.queries import PAGE_SIZE
 
-router = APIRouter(prefix="/jobs", tags=["Jobs"])
+router = APIRouter(prefix="/jobs", tags=["Jobs"], route_class=PlainRoute)
 
 
 @router.post("", status_code=202)
@@ -23,11 +24,12 @@ def list_jobs(
     database: DatabaseDep,
     state: JobState | None = None,
     dataset_id: UUID | None = None,
+    standalone: bool | None = None,
     after: AfterId = None,
     limit: Limit = PAGE_SIZE,
 ) -> Page[Job]:
-    """Newest first."""
-    return jobs.list_jobs(database, state, dataset_id, after, limit)
+    """Newest first. A `standalone` job is part of no experiment."""
+    return jobs.list_jobs(database, state, dataset_id, after, limit, standalone)
 
 
 @router.get("/{job_id}")
@@ -40,6 +42,12 @@ def get_job(job_id: UUID, database: DatabaseDep) -> Job:
 def cancel(job_id: UUID, database: DatabaseDep) -> Job:
     """Stop a job. Its models stay available."""
     return jobs.cancel_job(database, job_id)
+
+
+@router.post("/{job_id}/continue", status_code=202)
+def continue_job(job_id: UUID, service: ServiceDep, budget: Budget | None = None) -> Job:
+    """Queue a job again from its last round. It ends as one run with this budget would have."""
+    return continuing.continue_job(service, job_id, **dict(budget or Budget()))
 
 
 @router.delete("/{job_id}", status_code=204)

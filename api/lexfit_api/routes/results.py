@@ -17,11 +17,12 @@ from lexfit.schemas import (
     PredictionRequest,
     Series,
 )
-from lexfit_api.routes.parameters import AfterPosition, DatabaseDep, Limit
+from lexfit_api.routes.bodies import TableRoute
+from lexfit_api.routes.parameters import AfterPosition, DatabaseDep, Limit, ServiceDep
 from lexfit_services import results
 from lexfit_services.queries import PAGE_SIZE
 
-router = APIRouter(tags=["Results"])
+router = APIRouter(tags=["Results"], route_class=TableRoute)
 
 
 @router.get("/jobs/{job_id}/models")
@@ -78,6 +79,6 @@ def export(
 
 
 @router.post("/models/{model_id}/predict")
-def predict(model_id: UUID, request: PredictionRequest, database: DatabaseDep) -> Prediction:
+def predict(model_id: UUID, request: PredictionRequest, service: ServiceDep) -> Prediction:
     """Evaluate a model on new rows."""
-    return results.predict(database, model_id, request)
+    return results.predict(service.database, model_id, request, service.settings.limits)

@@ -50,7 +50,8 @@ def _submit(
     runs = _count_runs(request, service.settings.max_runs)
     configs = _configs(request.configs)
     fewest = 2 * request.protocol.folds if any(len(c.candidates) > 1 for c in configs) else 2
-    problems = _problems(service.database, request, fewest)
+    problems = _problems(service, request, fewest)
+    _check_memory(configs, problems, service.settings.max_search_mb)
     name = request.name or request.suite or _name_of(problems)
     protocol = request.protocol.model_dump()
     experiment = Experiment(id=new_id(), name=name, protocol=protocol, runs=runs, waiting=runs)
@@ -132,18 +133,27 @@ def _describe(config: design.Config) -> str:
     return " ".join([config.method, *words, *["tuned"] * (len(config.candidates) > 1)])[:200]
 
 
-def _problems(database: Database, request: design.ExperimentRequest, fewest: int) -> list[Problem]:
+def _check_memory(configs: list[Config], problems: list[Problem], most_mb: float) -> None:
+    rows = max(problem.train_rows for problem in problems)
+    inputs = max(len(problem.job["inputs"]) for problem in problems)
+    for config in configs:
+        with _within(f"configs.{config.position}"):
+            for candidate in config.candidates:
+                Spec(**candidate).check_memory(rows, inputs, most_mb)
+
+
+def _problems(service: Service, request: design.ExperimentRequest, fewest: int) -> list[Problem]:
     given = {f"datasets.{i}": problem for i, problem in enumerate(request.datasets)}
     for i, dataset_id in enumerate(request.dataset_ids):
         given[f"dataset_ids.{i}"] = design.Problem(dataset_id=dataset_id)
     rows = []
     for where, problem in given.items():
         with _within(where):
-            rows.append(_checked(database, problem, request, fewest))
+            rows.append(_checked(service, problem, request, fewest))
     # A suite's data sets are stored only once the user's own have passed.
-    for problem in _stored_suite(database, request.suite) if request.suite else []:
+    for problem in _stored_suite(service.database, request.suite) if request.suite else []:
         with _within("suite"):
-            rows.append(_checked(database, problem, request, fewest))
+            rows.append(_checked(service, problem, request, fewest))
     names = distinct([row.name for row in rows])
     for position, (row, name) in enumerate(zip(rows, names, strict=True)):
         row.position, row.name, row.request = position, name, row.request | {"name": name}
@@ -151,15 +161,16 @@ def _problems(database: Database, request: design.ExperimentRequest, fewest: int
 
 
 def _checked(
-    database: Database, problem: design.Problem, request: design.ExperimentRequest, fewest: int
+    service: Service, problem: design.Problem, request: design.ExperimentRequest, fewest: int
 ) -> Problem:
+    database = service.database
     if (target := problem.target or request.target) is None:
         raise InputError("target", "give the column to predict, here or for the whole experiment")
     name = problem.name or datasets.get_dataset(database, problem.dataset_id).name or "table"
     table = datasets.load_table(database, problem.dataset_id)
     wanted = problem.model_dump(include=JobOptions.model_fields.keys() - {"target"})
-    options = JobOptions(target=target, method=request.configs[0].method, **wanted)
-    job = jobs.checked_job(options, table)
+    options = JobOptions(target=target, **wanted)
+    job = jobs.checked_job(options, table, service.settings)
     data = tables.select(table, **job.selection).data
     train, test = count_rows(data.rows, protocol_of(request.protocol, problem.test_dataset_id))
     if train < fewest or test == 1:

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from lexfit.schemas import Texts
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
 
 MOST_DATASETS = 2000
@@ -55,8 +56,8 @@ class Problem(_Design):
     dataset_id: UUID
     name: Name | None = Field(default=None, description="By default, the data set's.")
     target: str | None = Field(default=None, description="By default, the experiment's.")
-    inputs: list[str] | None = None
-    exclude: list[str] = []
+    inputs: Texts | None = None
+    exclude: Texts = []
     weights: str | None = None
     error_bars: str | None = None
     truth: str | None = Field(
@@ -104,9 +105,14 @@ class ExperimentRequest(_Design):
     datasets: list[Problem] = Field(
         default=[],
         max_length=MOST_DATASETS,
+        fail_fast=True,
         description="Data sets that need more than an id, such as tags or a true formula.",
     )
     target: str | None = None
-    configs: list[Config] = Field(default=[Config()], min_length=1, max_length=MOST_CONFIGS)
-    seeds: list[Seed] = Field(default=[*range(10)], min_length=1, max_length=MOST_SEEDS)
+    configs: list[Config] = Field(
+        default=[Config()], min_length=1, max_length=MOST_CONFIGS, fail_fast=True
+    )
+    seeds: list[Seed] = Field(
+        default=[*range(10)], min_length=1, max_length=MOST_SEEDS, fail_fast=True
+    )
     protocol: Protocol = Protocol()

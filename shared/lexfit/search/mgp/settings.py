@@ -174,6 +174,19 @@ class MGPSettings(MethodSettings):
         " finished on all of them.",
     )
 
+    def memory(self, rows: int, inputs: int) -> tuple[int, str]:
+        """A workspace has a column for each node, and an archive stage keeps every expression."""
+        steps = self.interpretable_steps, self.non_interpretable_steps
+        rooms = self.interpretable_capacity, self.non_interpretable_capacity
+        # A merge adds one node, however large the expression that it makes.
+        seeded = sum(room * min(n, self.max_size) for room, n in zip(rooms, steps, strict=True))
+        nodes = inputs + seeded * self.archive_seeding + max(*steps, self.boosting_steps)
+        columns = 8 * (nodes + self.max_size) * min(rows, self.max_rows)
+        expressions = 8 * self.archive_derivations * max(steps) * self.max_size
+        if columns > expressions:
+            return columns + expressions, "max_rows, or the archives' capacities"
+        return columns + expressions, "archive_derivations, the steps or max_size"
+
     @model_validator(mode="before")
     @classmethod
     def _fill_from_preset(cls, given: Any) -> Any:

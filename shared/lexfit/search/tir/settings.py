@@ -109,6 +109,15 @@ class InteractionSettings(MethodSettings):
         2000, ge=10, le=50_000, description="Search a sample this large, then refit on all rows."
     )
 
+    def memory(self, rows: int, inputs: int) -> tuple[int, str]:
+        """Every lineage's genomes, which checkpoints and selection copy, and the sample."""
+        genes = (self.max_terms or 15) * (1 + min(self.max_factors, inputs))
+        genomes = 5 * 4 * genes * self.population_size * (len(self.exponent_ranges) + 1)
+        sample = 8 * inputs * min(rows, self.max_rows)
+        if genomes > sample:
+            return genomes + sample, "population_size, max_terms or max_factors"
+        return genomes + sample, "max_rows"
+
     @model_validator(mode="before")
     @classmethod
     def _fill_from_preset(cls, given: Any) -> Any:
