@@ -1,16 +1,22 @@
 """What every response tells the browser not to do."""
 
+from base64 import b64encode
 from dataclasses import dataclass
+from hashlib import sha256
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-# Plotly adds an empty <style> element, and then fills it by script. This is the hash of nothing.
-_EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
+
+def _exactly(text: str) -> str:
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
+
+
 _POLICY = (
     "default-src 'none'",
     "script-src 'self'",
-    f"style-src 'self' {_EMPTY}",
+    f"style-src 'self' {_exactly('')}",  # Plotly adds an empty <style>, and fills it by script.
+    f"style-src-attr 'unsafe-hashes' {_exactly('font-size:70%')}",  # Plotly's exponents
     "img-src 'self' data:",
     "connect-src 'self'",
     "form-action 'self'",

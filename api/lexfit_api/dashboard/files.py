@@ -1,5 +1,7 @@
 """The files that pages load: our own, and Plotly's and Swagger UI's from their packages."""
 
+import re
+from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,11 +26,20 @@ class _Files(StaticFiles):
 def serve_files(app: FastAPI) -> None:
     @app.get(PLOTLY, include_in_schema=False)
     def plotly() -> FileResponse:
-        bundle = _folder_of("plotly") / "package_data" / "plotly.min.js"
-        return FileResponse(bundle, headers={"Cache-Control": "max-age=31536000, immutable"})
+        return FileResponse(_bundle(), headers={"Cache-Control": "max-age=31536000, immutable"})
 
     app.mount("/static", _Files(directory=Path(__file__).with_name("static")))
     app.mount("/docs/files", _Files(directory=_folder_of("fastapi_offline") / "static"))
+
+
+@cache
+def plotly_style_ids() -> list[str]:
+    """Plotly adds inline styles for maps, which the policy forbids, unless these ids are taken."""
+    return re.findall(r'getElementById\("([0-9a-f]{64})"\)', _bundle().read_text("utf-8"))
+
+
+def _bundle() -> Path:
+    return _folder_of("plotly") / "package_data" / "plotly.min.js"
 
 
 def _folder_of(package: str) -> Path:

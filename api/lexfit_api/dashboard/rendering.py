@@ -12,7 +12,7 @@ from markupsafe import Markup
 from lexfit.formula.formula import Formula
 from lexfit.schemas import JobState
 from lexfit_api.dashboard import wording
-from lexfit_api.dashboard.files import PLOTLY
+from lexfit_api.dashboard.files import PLOTLY, plotly_style_ids
 
 ROWS = 50  # of a list
 
@@ -28,7 +28,11 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals |= {"plotly": PLOTLY, "states": list(JobState)}
+_TEMPLATES.globals |= {
+    "plotly": PLOTLY,
+    "plotly_style_ids": plotly_style_ids,
+    "states": list(JobState),
+}
 _TEMPLATES.filters |= {
     "ago": wording.ago,
     "counted": wording.counted,

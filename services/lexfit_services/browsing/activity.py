@@ -21,6 +21,7 @@ MOST_WORKERS = 200
 class WorkerLine:
     name: str
     host: str
+    version: str
     job_id: UUID | None  # None while it is idle
     target: str | None
 
@@ -41,9 +42,12 @@ def read_activity(database: Database) -> Activity:
     alive = select(Worker).where(Worker.alive_until > Clock()).order_by(Worker.host, Worker.name)
     with database.read() as session:
         held = {worker: (job_id, target) for worker, job_id, target in session.execute(leased)}
-        workers = session.scalars(alive.limit(MOST_WORKERS))
+        workers = [
+            WorkerLine(one.name, one.host, one.version, *held.get(one.name, (None, None)))
+            for one in session.scalars(alive.limit(MOST_WORKERS))
+        ]
         return Activity(
-            workers=[WorkerLine(w.name, w.host, *held.get(w.name, (None, None))) for w in workers],
+            workers=workers,
             busy=len(held),
             queued_jobs=_count_jobs(session, JobState.QUEUED),
             running_jobs=_count_jobs(session, JobState.RUNNING),

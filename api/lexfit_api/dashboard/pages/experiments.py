@@ -59,7 +59,7 @@ def show_summary(
         start=start,
         step=step,
         cells=[cell for cell in found.cells if cell.dataset in shown],
-        recurring=[one for c in found.cells if c.dataset == dataset for one in c.formulas],
+        commonest=[one for c in found.cells if c.dataset == dataset for one in c.formulas],
         curves=len(curves),
         interval_plot=comparisons.error_bars(group),
         size_plot=comparisons.accuracy_against_size(group),

@@ -8,17 +8,19 @@ from lexfit.arrays import Floats
 from lexfit_api.dashboard.plots.parts import (
     ACCENT,
     CONTRAST,
+    FAINT,
     MUTED,
     Figure,
     axis,
     figure,
     finite,
     label,
+    log_axis,
 )
 from lexfit_services.browsing.fronts import Fit
 
 FEW_POINTS = 150
-WIDE = 1000  # Positive values whose ends differ by this factor get a logarithmic axis.
+WIDE = 50  # Positive values whose ends differ by this factor get a logarithmic axis.
 _GUIDE = {"color": MUTED, "width": 1, "dash": "dot"}
 
 
@@ -58,21 +60,22 @@ def predicted_against_observed(fit: Fit, target: str) -> Figure | None:
 def residuals(fit: Fit, target: str) -> Figure | None:
     if not len(fit.rows):
         return None
+    along = fit.curve.at_rows if fit.curve else fit.predicted
     with np.errstate(over="ignore"):
-        points = _points(fit, fit.predicted, fit.observed - fit.predicted)
+        points = _points(fit, along, fit.observed - fit.predicted)
     zero = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0, "line": _GUIDE}
-    x, y = _scaled(f"Predicted {label(target)}", fit.predicted), axis("Observed − predicted")
-    return figure([points | _bars(fit, "error_y")], x, y, shapes=[zero])
+    x = _scaled(label(fit.curve.input) if fit.curve else f"Predicted {label(target)}", along)
+    return figure([points | _bars(fit, "error_y")], x, axis("Observed − predicted"), shapes=[zero])
 
 
 def _points(fit: Fit, x: Floats, y: Floats) -> dict[str, Any]:
-    are_few = len(x) <= FEW_POINTS
+    size, opacity = (8, 1) if len(x) <= 30 else (6, 0.7) if len(x) <= FEW_POINTS else (4, 0.5)
     return {
         "mode": "markers",
         "x": finite(x),
         "y": finite(y),
         "customdata": fit.rows.tolist(),
-        "marker": {"color": ACCENT, "size": 7 if are_few else 4, "opacity": 1 if are_few else 0.5},
+        "marker": {"color": ACCENT, "size": size, "opacity": opacity},
         "hovertemplate": "Row %{customdata}<br>%{x:.5~g}, %{y:.5~g}<extra></extra>",
     }
 
@@ -81,14 +84,13 @@ def _bars(fit: Fit, key: str) -> dict[str, Any]:
     """Among many points they would hide the points."""
     if fit.error_bars is None or len(fit.rows) > FEW_POINTS:
         return {}
-    return {key: {"array": finite(fit.error_bars), "color": ACCENT, "thickness": 1, "width": 0}}
+    return {key: {"array": finite(fit.error_bars), "color": FAINT, "thickness": 1, "width": 0}}
 
 
 def _scaled(title: str, values: Floats) -> dict[str, Any]:
     """Logarithmic only if most of the points would otherwise crowd against zero."""
     values = values[np.isfinite(values)]
     is_wide = len(values) and 0 < values.min() < values.max() / WIDE
-    if is_wide and np.median(values) < values.max() / 20:
-        decades = np.log10(values.max()) - np.log10(values.min())
-        return axis(title, type="log", dtick=int(np.ceil(decades / 6)))
+    if is_wide and np.median(values) < values.max() / 8:
+        return log_axis(title, values.min(), values.max())
     return axis(title, type="linear")

@@ -7,7 +7,7 @@ from typing import Any
 
 Figure = dict[str, Any]
 
-INK, MUTED, PAPER = "--ink", "--muted", "--surface"
+INK, MUTED, FAINT = "--ink", "--muted", "--edge"
 ACCENT, CONTRAST = "--series-0", "--series-1"
 LONGEST_LABEL = 36
 _COLOURS = 8
@@ -42,18 +42,21 @@ def figure(traces: list[dict[str, Any]], x: Any, y: Any, **layout: Any) -> Figur
     return {"data": traces, "layout": {"xaxis": x, "yaxis": y, **layout}}
 
 
+def log_axis(title: str, low: float, high: float) -> dict[str, Any]:
+    """With ticks only at whole decades, and not too many."""
+    decades = math.log10(high) - math.log10(low)
+    return axis(title, type="log", dtick=max(1, math.ceil(decades / 6)))
+
+
 class ErrorAxis:
-    """A logarithmic axis of RMSE, on which an exact fit stands a decade below all the others."""
+    """An axis of RMSE. If it is logarithmic, an exact fit stands a decade below all the others."""
 
     def __init__(self, errors: Iterable[float | None]) -> None:
-        positive = [error for error in errors if error]
-        self._floor = min(positive, default=0.0) / 10
-        is_wide = bool(positive) and max(positive) > 50 * self._floor
-        self.layout = axis("RMSE", type="log" if is_wide else "linear")
-        self._floor *= is_wide
-        if is_wide and max(positive) > 300 * self._floor:
-            decades = math.log10(max(positive)) - math.log10(min(positive))
-            self.layout["dtick"] = max(1, math.ceil(decades / 6))
+        positive = [error for error in errors if error] or [0.0]
+        low, high = min(positive), max(positive)
+        is_wide = high > 30 * low
+        self._floor = low / 10 if is_wide else 0.0
+        self.layout = log_axis("RMSE", low, high) if is_wide else axis("RMSE", type="linear")
 
     def placed(self, errors: Iterable[float | None]) -> list[float | None]:
-        return [None if error is None else max(error, self._floor) for error in errors]
+        return [None if error is None else error or self._floor for error in errors]

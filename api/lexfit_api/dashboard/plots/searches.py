@@ -15,6 +15,7 @@ from lexfit_api.dashboard.plots.parts import (
     colour,
     figure,
     label,
+    log_axis,
 )
 from lexfit_api.dashboard.wording import duration, number, words
 from lexfit_services.browsing.curves import RunCurve
@@ -82,8 +83,16 @@ def convergence(points: list[Metric]) -> Figure | None:
         sizes = [5 * (point.stage == stage and len(points) < 60) for point in points]
         dots = {"mode": "lines+markers", "marker": {"size": sizes, "line": {"width": 0}}}
         traces.append(line | dots | {"name": words(stage), "text": [*map(_reached, points)]})
-    x = axis("Work", exponentformat="SI", rangemode="tozero")
-    return figure(traces, x, errors.layout, showlegend=len(stages) > 1)
+    return figure(traces, _work_axis(points), errors.layout, showlegend=len(stages) > 1)
+
+
+def _work_axis(points: list[Metric]) -> dict[str, Any]:
+    """Logarithmic if the error is all but final within the first tenth of the work."""
+    first, last = points[0], points[-1]
+    settled = next(p for p in points if p is last or (p.rmse or 0) <= 1.05 * (last.rmse or 0))
+    is_early = first.work > 0 and settled.work < last.work / 10
+    x = log_axis("Work", first.work, last.work) if is_early else axis("Work", rangemode="tozero")
+    return x | {"exponentformat": "SI"}
 
 
 def _reached(point: Metric) -> str:
@@ -100,11 +109,10 @@ def overlaid(curves: list[RunCurve], configs: list[str]) -> Figure | None:
     for curve in curves:
         run, values = curve.run, [point.rmse for point in curve.points]
         spent = [point.work if by_work else point.seconds for point in curve.points]
-        spent.append(max(spent[-1], (run.work or 0) if by_work else 0))
-        line = _line(spent, errors.placed([*values, values[-1]]), configs.index(run.config))
+        line = _line(spent, errors.placed(values), configs.index(run.config))
         legend = {"name": label(run.config), "legendgroup": str(configs.index(run.config))}
-        end = {"mode": "lines+markers", "marker": {"size": [0] * len(values) + [5]}}
-        style = {"opacity": 0.65, "showlegend": run.config not in named}
+        end = {"mode": "lines+markers", "marker": {"size": [0] * (len(values) - 1) + [6]}}
+        style = {"opacity": 0.75, "showlegend": run.config not in named}
         traces.append(line | legend | end | style | {"text": f"{legend['name']}, seed {run.seed}"})
         named.add(run.config)
     x = axis("Work", exponentformat="SI") if by_work else axis("Seconds of search")

@@ -9,7 +9,7 @@ export async function call(form) {
   complain(form, "");
   try {
     const answer = await send(form.dataset.call, form.action, bodyOf(form));
-    if (form.dataset.then) return location.assign(form.dataset.then.replace("{id}", answer.id));
+    if (form.dataset.then) return location.assign(form.dataset.then.replace("{id}", answer?.id));
     form.closest("dialog")?.close();
     await refresh();
   } catch (error) {
@@ -52,10 +52,10 @@ function bodyOf(form) {
   const body = {};
   for (const field of form.querySelectorAll("[name]")) {
     const isOff = field.matches("[type=checkbox], [type=radio]") && !field.checked;
-    if (isOff || !field.value.trim()) continue;
+    if (isOff || field.disabled || !field.value.trim()) continue;
     let value = field.type === "number" ? field.valueAsNumber : field.value;
     if ("json" in field.dataset) value = JSON.parse(value);
     body[field.name] = "list" in field.dataset ? [...(body[field.name] ?? []), value] : value;
   }
-  return Object.keys(body).length ? JSON.stringify(body) : null;
+  return form.dataset.call === "POST" ? JSON.stringify(body) : null;
 }

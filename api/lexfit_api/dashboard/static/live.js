@@ -10,16 +10,14 @@ let latest = 0;
 let isCutOff = false;
 
 export function start() {
-  addEventListener("popstate", async () => {
-    await refresh();
-    for (const form of main.querySelectorAll("[data-filter]")) form.reset();
-  });
+  addEventListener("popstate", refresh);
   document.addEventListener("visibilitychange", () => main.dataset.live && refresh());
   changed(0);
 }
 
-export async function go(address, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+// To another view of the same page. Back still leads to the page before.
+export async function go(address) {
+  history.replaceState(null, "", address);
   await refresh();
 }
 

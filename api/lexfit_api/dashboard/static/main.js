@@ -2,7 +2,7 @@
 
 import { call } from "./calls.js";
 import { go, start } from "./live.js";
-import { drawPlots, savePlot } from "./plots.js";
+import { drawPlots, imageOf } from "./plots.js";
 import { toast } from "./toast.js";
 import { takeUploads } from "./upload.js";
 
@@ -20,7 +20,7 @@ function on(type, selector, handle) {
 on("click", "a[data-soft]", async (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  await go(link.href, { replace: true });
+  await go(link.href);
   if (link.hash) document.querySelector(link.hash).scrollIntoView();
 });
 
@@ -36,7 +36,7 @@ on("keydown", "[data-arrows] a", (link, event) => {
 function filter(form) {
   clearTimeout(typing);
   const given = [...new FormData(form)].filter(([, value]) => value);
-  go(`?${new URLSearchParams(given)}`, { replace: true });
+  go(`?${new URLSearchParams(given)}`);
 }
 
 on("input", "form[data-filter]", (form) => {
@@ -44,14 +44,25 @@ on("input", "form[data-filter]", (form) => {
   typing = setTimeout(filter, 200, form);
 });
 
-on("submit", "form[data-filter], form[data-call]", (form, event) => {
-  event.preventDefault();
-  (form.dataset.call ? call : filter)(form);
-});
+on("submit", "[data-filter], [data-call]", (form, event) => event.preventDefault());
+on("submit", "[data-filter]", filter);
+on("submit", "[data-call]", call);
 
 on("click", "[data-opens]", (button) => document.getElementById(button.dataset.opens).showModal());
 on("click", "[data-closes]", (button) => button.closest("dialog").close());
-on("click", "[data-save-plot]", (button) => savePlot(button.dataset.savePlot));
+
+function download(name, href) {
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}
+
+on("click", "[data-save-plot]", async ({ dataset: { savePlot: id } }) => {
+  download(`${id}.svg`, await imageOf(document.querySelector(`#${id} .plot`)));
+});
+
+on("click", "[data-saves]", ({ dataset }) => {
+  const text = document.getElementById(dataset.saves).textContent;
+  download(dataset.as, `data:application/octet-stream,${encodeURIComponent(text)}`);
+});
 
 on("click", "[data-copies]", async (button) => {
   const source = document.getElementById(button.dataset.copies);
@@ -77,6 +88,26 @@ dark.addEventListener("change", drawPlots);
 // The Back button may bring a page out of the browser's memory, stale and with a form still busy.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
+// The target and its error bars cannot be inputs.
+function offerInputs({ elements }) {
+  const taken = [elements.target.value, elements.error_bars.value];
+  for (const box of document.getElementsByName("inputs")) box.disabled = taken.includes(box.value);
+}
+on("change", "#new-job", offerInputs);
+
+// A long front scrolls, once for each formula that is shown, to have that one in view.
+let revealed;
+function revealChosen() {
+  const row = document.querySelector(".front tr:has([aria-current])");
+  if (!row || row === revealed) return;
+  revealed = row;
+  const box = row.closest(".front");
+  const top = row.offsetTop - box.scrollTop;
+  if (top < 0 || top > box.clientHeight - row.offsetHeight) box.scrollTop += top - box.clientHeight / 2;
+}
+
 document.querySelector("main").addEventListener("changed", drawPlots);
+document.querySelector("main").addEventListener("changed", revealChosen);
+document.querySelectorAll("#new-job").forEach(offerInputs);
 document.querySelectorAll("#upload").forEach(takeUploads);
 start();

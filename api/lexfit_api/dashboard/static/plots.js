@@ -54,21 +54,19 @@ async function draw(plot) {
     const address = new URL(location);
     address.searchParams.set("model", customdata.model);
     address.hash = "";
-    go(address, { replace: true });
+    go(address);
   });
 }
 
 // For a paper: vector, dark on white, and the same size whatever the window.
-export async function savePlot(id) {
+export async function imageOf(plot) {
   await plotly();
-  const plot = document.getElementById(id).querySelector(".plot");
   const { data, layout } = styled(plot, PAPER_FONT, "light");
   const size = { width: 640, height: layout.height + 60 };
-  const address = await Plotly.toImage(
+  return Plotly.toImage(
     { data, layout: { ...layout, paper_bgcolor: "white" } },
     { format: "svg", ...size },
   );
-  Object.assign(document.createElement("a"), { href: address, download: `${id}.svg` }).click();
 }
 
 function styled(plot, font, scheme) {
@@ -79,19 +77,20 @@ function styled(plot, font, scheme) {
     fixedrange: matchMedia("(pointer: coarse)").matches, // A finger must be able to scroll past.
     gridcolor: "--grid",
     linecolor: "--edge",
-    minexponent: 4,
+    minexponent: 3,
     showline: true,
     tickcolor: "--edge",
     ticklen: 4,
     ticks: "outside",
-    title: { standoff: 10 },
+    ticklabelstandoff: 3,
+    title: { standoff: 10, font: { size: font.size + 1 } },
     zeroline: false,
   };
   const template = {
     layout: {
       font,
       hoverlabel: { bgcolor: "--surface", bordercolor: "--edge", font: { ...font, color: "--ink" } },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", itemsizing: "constant" },
+      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
       margin: { l: 8, r: 16, t: 8, b: 8 },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
