@@ -11,10 +11,10 @@ import random
 import statistics
 import time
 
-from benchmarks.experiments_cluster import cluster
 from lexfit import Client
+from tests.service.deployments import Cluster
 from tests.service.helpers import LINE
-from tests.service.servers import TOY_LEXFIT, until
+from tests.service.servers import until
 
 
 def main() -> None:
@@ -27,7 +27,8 @@ def main() -> None:
     config = {"method": "toy", "settings": {"rounds": 1, "units": 1, "sleep": options.batch}}
     design = {"configs": [config], "seeds": [*range(options.runs)], "target": "y"}
 
-    with cluster(options.workers, TOY_LEXFIT) as (url, _), Client(url) as client:
+    with Cluster.as_deployed() as cluster, Client(cluster.serve().url) as client:
+        cluster.worker(options.workers)
         line = client.upload(LINE).id
         start = time.perf_counter()
         experiment = client.submit_experiment(dataset_ids=[line], **design).id

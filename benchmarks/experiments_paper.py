@@ -21,7 +21,6 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.experiments_cluster import cluster
 from benchmarks.mgp_paper import TABLE_3
 from lexfit import Client
 from lexfit.data import Data
@@ -29,6 +28,7 @@ from lexfit.experiments.suites import SUITES
 from lexfit.search.local import search_locally
 from lexfit.search.spec import Spec
 from lexfit.tables import select, table_of
+from tests.service.deployments import Cluster
 from tests.service.servers import LEXFIT
 
 SUITE = "nguyen-solvable"
@@ -71,7 +71,9 @@ def bare(seeds: int, workers: int) -> tuple[Counter, list[str]]:
 
 
 def served(seeds: int, workers: int) -> tuple[Counter, list[str], dict]:
-    with cluster(workers) as (url, _), Client(url) as client, tempfile.TemporaryDirectory() as tmp:
+    with Cluster.as_deployed(LEXFIT) as cluster, tempfile.TemporaryDirectory() as tmp:
+        cluster.worker(workers)
+        client = cluster.enter_context(Client(url := cluster.serve().url))
         warm_up = client.submit_experiment(suite=SUITE, seeds=[seeds])
         client.summary(client.wait_experiment(warm_up.id).id)
         design, runs = Path(tmp, "paper.toml"), Path(tmp, "runs.csv")

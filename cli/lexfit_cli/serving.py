@@ -1,6 +1,5 @@
 """`lexfit serve`: the API and the sweeper, with local workers unless there is a broker."""
 
-import logging
 import signal
 import socket
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -12,6 +11,7 @@ from lexfit_api.app import create_app
 from lexfit_api.guard import is_loopback
 from lexfit_cli.operating import needing_database
 from lexfit_cli.terminal import Failure, say
+from lexfit_services.logs import configure_logging
 from lexfit_services.scheduling.sweeper import sweeping
 from lexfit_services.service import Doorbell, Service
 from lexfit_services.settings import Settings
@@ -25,7 +25,7 @@ def serve(host: str, port: int, workers: int) -> None:
     if not (settings.api_key or is_loopback(host)):
         cause = f"set it to a long random secret before serving on {host!r}, which others can reach"
         raise InputError("LEXFIT_API_KEY", cause)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    configure_logging(settings)
     # Uvicorn raises the signal again once it has stopped, and the workers must be stopped too.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     database = open_database(settings)
@@ -37,7 +37,7 @@ def serve(host: str, port: int, workers: int) -> None:
     ):
         config = uvicorn.Config(create_app(service), log_config=None, timeout_graceful_shutdown=10)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        say(f"Lexfit is serving at {url} (API docs at /docs). Ctrl-C stops it.")
+        say(f"Lexfit is serving at {url} (the dashboard; API docs at /docs). Ctrl-C stops it.")
         uvicorn.Server(config).run([listener])
     database.close()
 
@@ -55,7 +55,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _doorbell(settings: Settings, workers: int) -> AbstractContextManager[Doorbell]:
     if settings.broker_url is None:
-        return local_pool(settings, workers)
+        return local_pool(settings, workers, logs=True)
     from lexfit_worker.broker import CeleryBell, celery_app
 
     return nullcontext(CeleryBell(celery_app(settings)))

@@ -1,53 +1,53 @@
 """A search's report, as the rows that store it."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 from uuid import UUID, uuid5
 
-from sqlalchemy import delete, insert
-from sqlalchemy.orm import Session
+from sqlalchemy import Connection, bindparam, delete
 
 from lexfit import model_file
 from lexfit.evidence.model import Model as Found
 from lexfit.search import report as found
+from lexfit_services.storage.bulk import Values
 from lexfit_services.storage.columns import finite
-from lexfit_services.storage.rows import ArchiveMember, Job, Model, Series, Trait
+from lexfit_services.storage.rows import ArchiveMember, Model, Row, Series, Trait
 
-Values = dict[str, Any]
+_REMOVALS = [
+    delete(table).where(table.job_id == bindparam("job"))
+    for table in (Model, ArchiveMember, Series, Trait)
+]
 
 
 @dataclass(frozen=True)
 class ReportRows:
     """Made before the transaction that writes it, as printing formulas takes a while."""
 
-    reason: str
-    baseline: Values
-    tables: dict[Any, list[Values]]
+    job: Values  # what it changes in its job's row
+    tables: dict[type[Row], list[Values]]
 
     @classmethod
     def of(cls, job_id: UUID, report: found.Report) -> Self:
-        curves = report.series.items()
-        tables: dict[Any, list[Values]] = {
-            Model: _numbered([_model(job_id, model) for model in report.front]),
-            ArchiveMember: _numbered([_member(member) for member in report.archives]),
-            Series: _numbered([{"name": n, "points": [*map(finite, v)]} for n, v in curves]),
-            Trait: [_trait(name, value) for name, value in report.traits.items()],
+        def numbered(rows: Iterable[Values]) -> list[Values]:
+            return [row | {"job_id": job_id, "position": at} for at, row in enumerate(rows)]
+
+        curves, traits = report.series.items(), report.traits.items()
+        tables: dict[type[Row], list[Values]] = {
+            Model: numbered(_model(job_id, model) for model in report.front),
+            ArchiveMember: numbered(map(_member, report.archives)),
+            Series: numbered({"name": n, "points": [*map(finite, v)]} for n, v in curves),
+            Trait: [_trait(name, value) | {"job_id": job_id} for name, value in traits],
         }
-        return cls(report.reason, model_file.scored(report.baseline).model_dump(), tables)
+        baseline = model_file.scored(report.baseline).model_dump()
+        return cls({"reason": report.reason, "baseline": baseline}, tables)
 
-    def replace(self, session: Session, job: Job) -> None:
-        """Take the place of the job's last report."""
-        for table, rows in self.tables.items():
-            if job.reason is not None:
-                session.execute(delete(table).where(table.job_id == job.id))
-            if rows:
-                session.execute(insert(table.__table__), [row | {"job_id": job.id} for row in rows])
-        job.reason, job.baseline = self.reason, self.baseline
-
-
-def _numbered(rows: list[Values]) -> list[Values]:
-    return [row | {"position": position} for position, row in enumerate(rows)]
+    @staticmethod
+    def remove(connection: Connection, job_id: UUID) -> None:
+        """Make way for a job's next report."""
+        for removal in _REMOVALS:
+            connection.execute(removal, {"job": job_id})
 
 
 def _model(job_id: UUID, model: Found) -> Values:

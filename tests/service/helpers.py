@@ -25,7 +25,7 @@ def submit(service, max_time=None, max_work=None, **settings):
 
 def assert_undisturbed(job):
     """The job has the result that one thread gives, with no service."""
-    settings = job.settings | {"sleep": 0}
+    settings = job.settings | {"sleep": 0, "gate": "", "fault": ""}
     spec = Spec.checked("toy", seed=job.seed, max_work=job.progress.work, settings=settings)
     outcome = search_locally(select(table_of(LINE), "y").data, spec)
     assert job.best.formula == str(outcome.report.best.formula)

@@ -100,11 +100,44 @@ class Process:
         self.process.wait()
 
 
+class SmallDisk:
+    """A file system in memory, which can be filled. Mounting it takes root."""
+
+    def __init__(self, megabytes):
+        self._size = f"size={megabytes}m"
+
+    def __enter__(self):
+        if os.geteuid():
+            pytest.skip("Only root can mount a small disk.")
+        self.path = Path(tempfile.mkdtemp())
+        subprocess.run(["mount", "-t", "tmpfs", "-o", self._size, "tmpfs", self.path], check=True)
+        return self
+
+    def __exit__(self, *_):
+        subprocess.run(["umount", "--lazy", self.path], check=True)
+        self.path.rmdir()
+
+    def fill(self):
+        with suppress(OSError), (self.path / "filler").open("ab", buffering=0) as filler:
+            while True:
+                filler.write(bytes(2**20))
+
+    def free(self):
+        (self.path / "filler").unlink()
+
+
 class Postgres:
+    """Unless it is `durable` it skips fsync, which only a crash of the machine would show."""
+
+    def __init__(self, *settings, host="127.0.0.1", disk=None, durable=False):
+        self.host, self._disk = host, disk
+        self._settings = [f"listen_addresses={host}", "unix_socket_directories=", *settings]
+        self._settings += [] if durable else ["fsync=off"]
+
     def __enter__(self):
         how = "apt-get install postgresql, or conda install -c conda-forge postgresql"
         self._programs = program("initdb", how).parent
-        self._folder = Path(tempfile.mkdtemp())
+        self._folder = Path(tempfile.mkdtemp(dir=self._disk))
         self._options = {"cwd": self._folder}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(self._folder, "nobody")
@@ -113,6 +146,8 @@ class Postgres:
         initdb = [self._programs / "initdb", "-D", self._folder, "-U", "lexfit", "-A", "trust"]
         initdb += ["--no-sync", "--encoding=UTF8", "--no-locale"]
         subprocess.run(initdb, check=True, capture_output=True, **self._options)
+        with (self._folder / "pg_hba.conf").open("a") as rules:
+            rules.write("host all all samenet trust\n")
         self.start()
         return self
 
@@ -121,26 +156,33 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        settings = ["listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off"]
         command = [self._programs / "postgres", "-D", self._folder, "-p", self.port]
-        self._server = Process(command + [f"--{one}" for one in settings], **self._options)
+        self._server = Process(command + [f"--{one}" for one in self._settings], **self._options)
         self._server.says("ready to accept connections")
 
+    @property
+    def is_running(self):
+        return self._server.process.poll() is None
+
     def crash(self):
-        self._server.stop(signal.SIGQUIT)
+        if self.is_running:
+            self._server.stop(signal.SIGQUIT)
 
     def create_database(self, name):
-        command = [self._programs / "createdb", "-h", "127.0.0.1", "-p", str(self.port)]
+        command = [self._programs / "createdb", "-h", self.host, "-p", str(self.port)]
         subprocess.run([*command, "-U", "lexfit", name], check=True)
-        return f"postgresql://lexfit@127.0.0.1:{self.port}/{name}"
+        return f"postgresql://lexfit@{self.host}:{self.port}/{name}"
 
 
 class Redis:
+    def __init__(self, host="127.0.0.1"):
+        self.host = host
+
     def __enter__(self):
         how = "apt-get install redis-server, or conda install -c conda-forge redis-server"
         self._program = program("redis-server", how)
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.url = f"redis://{self.host}:{self.port}/0"
         self.start()
         return self
 
@@ -149,8 +191,8 @@ class Redis:
 
     def start(self):
         """Start empty."""
-        command = [self._program, "--bind", "127.0.0.1", "--port", self.port, "--save", ""]
-        self._server = Process(command)
+        command = [self._program, "--bind", self.host, "--port", self.port, "--save", ""]
+        self._server = Process([*command, "--protected-mode", "no"])
         self._server.says("Ready to accept connections")
 
     def crash(self):

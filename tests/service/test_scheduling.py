@@ -2,18 +2,28 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sqlalchemy import text
+from sqlalchemy.exc import DBAPIError
 
+from lexfit.experiments.design import ExperimentRequest
+from lexfit.experiments.sampling import split
 from lexfit.schemas import Metric, Model
 from lexfit.search.protocol import Plan
-from lexfit_services import jobs, results
+from lexfit.tables import select, table_of
+from lexfit_services import datasets, jobs, results
+from lexfit_services.experiments.submitting import submit_experiment
 from lexfit_services.scheduling import leases, presence
 from lexfit_services.scheduling.queue import enqueue
 from lexfit_services.scheduling.slicing import count_batches
 from lexfit_services.scheduling.sweeper import MOST_DEATHS, sweep
-from lexfit_services.storage.rows import Job
+from lexfit_services.storage.bulk import insert_all
+from lexfit_services.storage.columns import storable
+from lexfit_services.storage.database import Database, is_outage
+from lexfit_services.storage.rows import Job, Series, Trait
 from lexfit_worker import lead
 from tests.service.helpers import assert_undisturbed, sql, submit
 
@@ -134,6 +144,59 @@ def test_a_worker_that_wakes_past_its_lease_writes_nothing(service, worker):
     assert_undisturbed(jobs.get_job(service.database, job_id))
 
 
+@pytest.mark.parametrize("service", ["postgresql"], indirect=True)
+def test_a_worker_frozen_inside_a_transaction_loses_its_locks_after_a_lease(service, worker):
+    job_id = submit(service)
+    frozen = Database.of(service.settings.model_copy(update={"lease_seconds": 1}), for_worker=True)
+    connection = frozen.writer.connect()
+    for table in "jobs", "submissions":
+        connection.execute(text(f"SELECT id FROM {table} FOR UPDATE"))
+
+    worker.drain()
+
+    assert_undisturbed(job := jobs.get_job(service.database, job_id))
+    assert job.started_at
+    with pytest.raises(DBAPIError) as cut_off:
+        connection.commit()
+    assert is_outage(cut_off.value)
+    frozen.close()
+
+
+def test_a_runs_job_records_the_ranges_of_its_training_rows(service, worker):
+    table = table_of({"x": [*range(1, 41)], "y": [*range(3, 123, 3)]})
+    line = datasets.add_dataset(service.database, "line", table).id
+    design = {"configs": [{"method": "toy"}], "seeds": [0], "protocol": {"max_train_rows": 5}}
+    request = ExperimentRequest(dataset_ids=[line], target="y", **design)
+    submit_experiment(service, request)
+
+    worker.drain()
+
+    train = split(select(table, "y").data, request.protocol, seed=0).train
+    with service.database.read() as session:
+        [x] = session.query(Job).one().inputs
+    assert x["range"] == train.box[0].tolist() != [1, 40]
+
+
+def test_rows_added_in_bulk_keep_every_value(service):
+    job_id = submit(service)
+    numbers = [5e-324, -1.7976931348623157e308, 0.1 + 0.2, np.float64(1 / 3), np.nan, -np.inf]
+    odd = "\0 \ud800 \" \\ ' é"
+    traits = [
+        {"job_id": job_id, "name": str(at), "text": odd, "number": number}
+        for at, number in enumerate(numbers)
+    ]
+    series = [{"job_id": job_id, "position": 0, "name": "", "points": [odd, -0.0, None]}]
+
+    with service.database.writer.begin() as connection:
+        insert_all(connection, {Trait: traits, Series: series})
+
+    with service.database.read() as session:
+        stored = session.get(Job, job_id).traits
+        assert [trait.number for trait in stored] == [*numbers[:4], None, None]
+        assert {trait.text for trait in stored} == {storable(odd)}
+        assert repr(session.query(Series).one().points) == repr([odd, -0.0, None])
+
+
 def test_a_renewed_lease_is_not_swept(service):
     submit(service)
     lease = leases.claim(service, "busy")
@@ -145,7 +208,7 @@ def test_a_renewed_lease_is_not_swept(service):
     assert leases.claim(service, "other") is None
 
 
-@pytest.mark.parametrize(("outage", "state"), [(False, "failed"), (True, "queued")])
+@pytest.mark.parametrize(("outage", "state"), [(False, "failed"), (True, "running")])
 def test_deaths_fail_a_job_but_outages_do_not(service, outage, state):
     job_id = submit(service)
     for _ in range(MOST_DEATHS):

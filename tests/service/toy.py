@@ -10,6 +10,7 @@ import signal
 import time
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from lexfit.formula.tree import constant, parameter, variable
 from lexfit.search.methods import Registration
@@ -23,7 +24,29 @@ class ToySettings(MethodSettings):
     units: int = 8
     sleep: float = 0.0  # seconds that each unit takes
     planned: float = 0.0  # seconds that each round is said to take
-    fault: str = ""  # what the second round does: "raise" or "die"
+    fault: str = ""  # what the second round does: "raise", "die" or "hoard"
+    gate: str = ""  # the folder of a `Gate`, at which the second round waits
+    ballast: int = 0  # bytes that each state carries, and that do not compress
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Holds batches until it is opened, so that a fault strikes mid-batch on any machine."""
+
+    folder: Path
+
+    @property
+    def callers(self):
+        """The ids of the processes that have reached it."""
+        return {int(path.stem) for path in self.folder.glob("*.pid")}
+
+    def open(self):
+        (self.folder / "open").touch()
+
+    def wait(self):
+        (self.folder / f"{os.getpid()}.pid").touch()
+        while not (self.folder / "open").exists():
+            time.sleep(0.01)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +54,7 @@ class ToyState(MethodState):
     round: int = 0
     slope: float = 0.5
     trail: int = 0
+    ballast: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -59,6 +83,10 @@ class Toy(Method):
             raise ArithmeticError("bad\0luck")
         if state.round == 1 and self.settings.fault == "die":
             os.kill(os.getpid(), signal.SIGKILL)
+        if state.round == 1 and self.settings.fault == "hoard":
+            bytearray(2**31)
+        if state.round == 1 and self.settings.gate:
+            Gate(Path(self.settings.gate)).wait()
         time.sleep(self.settings.sleep * len(units))
         streams = (random.Random(f"{self.seed} {state.round} {unit}") for unit in units)
         return Guesses([state.slope + stream.gauss(0, 1) for stream in streams])
@@ -68,7 +96,9 @@ class Toy(Method):
         best, work = min([state.slope, *slopes], key=self._rmse), state.work + len(slopes)
         trail = zlib.crc32(repr(slopes).encode(), state.trail)
         points = (Point("guessing", work, self._rmse(best), 3),)
-        return ToyState(work=work, points=points, round=state.round + 1, slope=best, trail=trail)
+        ballast = random.Random(trail).randbytes(self.settings.ballast)
+        own = {"round": state.round + 1, "slope": best, "trail": trail, "ballast": ballast}
+        return ToyState(work=work, points=points, **own)
 
     def findings(self, state, *, final):
         line = parameter(state.slope) * variable(0)

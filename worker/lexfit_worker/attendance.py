@@ -11,7 +11,7 @@ from uuid import UUID
 from filelock import FileLock, Timeout
 
 from lexfit_services import jobs
-from lexfit_services.errors import NotFound
+from lexfit_services.errors import Conflict, NotFound
 from lexfit_services.scheduling.presence import count_alive
 from lexfit_services.service import Service
 
@@ -21,7 +21,10 @@ def attending(service: Service, job_id: UUID) -> Iterator[None]:
     path = _folder(service) / f"{job_id}.job"
     lock = FileLock(path)
     with _turn(service):  # Nobody may find the file before it is locked.
-        lock.acquire()
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise Conflict("job_id", "another command is working on it") from None
     try:
         yield
     finally:

@@ -1,6 +1,8 @@
 """Celery on Redis, as a doorbell. A message says only that a batch is ready."""
 
 import logging
+import socket
+from math import ceil
 
 from celery import Celery
 from kombu.exceptions import KombuError
@@ -28,6 +30,7 @@ def celery_app(settings: Settings) -> Celery:
         broker_write_url=url,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        broker_transport_options=_noticing_silence(settings.lease_seconds),
         task_default_queue=QUEUE,
         task_ignore_result=True,
         accept_content=["json"],
@@ -40,6 +43,21 @@ def celery_app(settings: Settings) -> Celery:
         worker_proc_alive_timeout=300,  # At the default 4 s, a slow new child is killed in a loop.
     )
     return app
+
+
+def _noticing_silence(seconds: float) -> dict[str, object]:
+    """A worker that was cut off would otherwise wait for ever on a connection that is gone."""
+    probe = ceil(seconds / 4)
+    wanted = {"TCP_KEEPIDLE": probe, "TCP_KEEPINTVL": probe, "TCP_KEEPCNT": 3}
+    wanted["TCP_USER_TIMEOUT"] = round(1000 * seconds)
+    known = {
+        getattr(socket, name): value for name, value in wanted.items() if hasattr(socket, name)
+    }
+    return {
+        "socket_connect_timeout": 2,
+        "socket_keepalive": True,
+        "socket_keepalive_options": known,
+    }
 
 
 class CeleryBell:

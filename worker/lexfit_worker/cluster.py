@@ -1,12 +1,14 @@
 """A cluster's worker: Celery's pool, with the claim loop in each of its processes."""
 
 import multiprocessing
+import os
 from collections.abc import Callable
 from contextlib import ExitStack
 
 from celery import signals
 
 from lexfit.search.methods import compile_kernels
+from lexfit_services.logs import configure_logging
 from lexfit_services.scheduling.sweeper import sweeping
 from lexfit_services.service import Service
 from lexfit_services.settings import Settings
@@ -19,6 +21,7 @@ from lexfit_worker.worker import Worker
 def run_celery(settings: Settings, concurrency: int, on_ready: Callable[[], None]) -> None:
     """Work until SIGTERM or Ctrl-C. This process only supervises, and holds no connection."""
     app = celery_app(settings)
+    signals.setup_logging.connect(lambda **_: configure_logging(settings), weak=False)
     open_database(settings).close()
     compile_kernels()  # before the fork, so that a replacement child starts at once
     child = _Child(settings)
@@ -45,7 +48,8 @@ class _Child:
 
     def start(self, **_: object) -> None:
         bell = CeleryBell(celery_app(self._settings))
-        self._worker = Worker(Service(self._settings, Database.of(self._settings), bell))
+        database = Database.of(self._settings, for_worker=True)
+        self._worker = Worker(Service(self._settings, database, bell))
         self._chores.enter_context(self._worker.alive())
         self._chores.enter_context(sweeping(self._worker.service))
 
@@ -54,6 +58,8 @@ class _Child:
 
     def ask_to_stop(self, **_: object) -> None:
         self._stopping.value = 1
+        # Called in a signal handler, where print could wait for its own lock.
+        os.write(1, b"The worker is stopping, once its batches are done.\n")
 
     def end(self, **_: object) -> None:
         self._chores.close()

@@ -26,17 +26,21 @@ class Foreground(Worker):
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(threads)]
         self._stopping = threading.Event()
         self._drained = threading.Event()
+        self._gains_from_threads = False
 
     def free_workers(self) -> int:
-        assert self.job_id
-        return len(self._threads) if self.searches.of(self.job_id).method.gains_from_threads else 1
+        self._free = len(self._threads) if self._gains_from_threads else 1
+        return self._free
 
     def finish(self, job_id: UUID, show: Callable[[schemas.Job], None]) -> schemas.Job:
         """Work the job to its end. Ctrl-C cancels it, with the best found so far."""
         self.job_id = job_id
         try:
             with suppress(KeyboardInterrupt), self.alive(), sweeping(self.service):
-                self.searches.of(job_id)  # Here, where Ctrl-C can interrupt a first compilation.
+                # Loaded here, where Ctrl-C can interrupt a first compilation.
+                if standing := checkpoints.read_standing(self.service.database, job_id):
+                    method = self.searches.of(job_id, standing).search.method
+                    self._gains_from_threads = method.gains_from_threads
                 if not self._watch(job_id, show):
                     self._conclude(job_id)
         finally:
@@ -62,9 +66,11 @@ class Foreground(Worker):
         return ended
 
     def _conclude(self, job_id: UUID) -> None:
-        if checkpoint := checkpoints.last_checkpoint(self.service.database, job_id):
-            turn = Lead(job_id, self.searches.of(job_id), checkpoint).conclude()
-            checkpoints.save_last_turn(self.service.database, job_id, turn)
+        standing = checkpoints.read_standing(self.service.database, job_id)
+        if standing and standing.checkpoint:
+            search = self.searches.of(job_id, standing).search
+            turn = Lead(job_id, search, standing.checkpoint).conclude()
+            checkpoints.save_last_turn(self.service.database, job_id, standing, turn)
 
     def _work(self) -> None:
         while not self._stopping.is_set():

@@ -6,22 +6,23 @@ from time import perf_counter
 from typing import Any
 from uuid import UUID
 
-from lexfit.schemas import JobState
 from lexfit.search import wire
-from lexfit.search.rounds import Search, slices
+from lexfit.search.protocol import Plan
+from lexfit.search.rounds import Progress, Search, slices
 from lexfit_services.reports import ReportRows
-from lexfit_services.scheduling.checkpoints import Turn
+from lexfit_services.scheduling.checkpoints import Saved, Turn
 from lexfit_services.scheduling.slicing import count_batches
-from lexfit_services.storage.rows import Checkpoint
 
 TURN_SECONDS = 1.0  # between checkpoints, when cancellation is noticed and other jobs get in
 REPORT_SHARE = 0.05  # of the search's time. Slow reports come less often than checkpoints.
+
+RunRound = Callable[[Search, Progress[Any], Plan], Sequence[object]]
 
 
 class Lead:
     """One turn of a search, in memory. No transaction is open while it works."""
 
-    def __init__(self, job_id: UUID, search: Search, checkpoint: Checkpoint | None) -> None:
+    def __init__(self, job_id: UUID, search: Search, checkpoint: Saved | None) -> None:
         self._job_id = job_id
         self._search = search
         self._began = self._clock = perf_counter()
@@ -40,7 +41,9 @@ class Lead:
             self._metrics.append(asdict(point) | place)
             self._points += 1
 
-    def carry_on(self, free_workers: Callable[[], int], stopping: Callable[[], bool]) -> Turn:
+    def carry_on(
+        self, free_workers: Callable[[], int], run_round: RunRound, stopping: Callable[[], bool]
+    ) -> Turn:
         """Run rounds until one is worth fanning out, the turn is over, or the search is."""
         while (plan := self._search.plan(self._progress)).units:
             if (parts := count_batches(plan, free_workers)) > 1:
@@ -48,8 +51,8 @@ class Lead:
             is_over = stopping() or perf_counter() - self._began > TURN_SECONDS
             if is_over and self._progress.round > self._first_round:
                 return self._turn(plan.stage)
-            self.merge([self._search.run(self._progress, range(plan.units))])
-        return replace(self.conclude(), share=1.0, ended=JobState.SUCCEEDED)
+            self.merge(run_round(self._search, self._progress, plan))
+        return replace(self.conclude(), share=1.0, is_last=True)
 
     def conclude(self) -> Turn:
         """A last turn, with the finished report."""
@@ -59,16 +62,14 @@ class Lead:
         progress = self._progress
         report = self._report(final) if final or progress.seconds >= self._report_due else None
         return Turn(
-            progress=wire.encode(progress),
+            checkpoint=Saved(wire.encode(progress), self._points, self._report_due),
             round=progress.round,
             work=progress.work,
             seconds=progress.seconds,
             share=self._search.share_spent(progress),
             stage=stage,
             metrics=self._metrics,
-            points=self._points,
             report=report,
-            report_due=self._report_due,
         )
 
     def _report(self, final: bool) -> ReportRows:

@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import os
 import signal
 import threading
 import time
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
 from lexfit.search.methods import compile_kernels
+from lexfit_services.logs import configure_logging
 from lexfit_services.service import Service
 from lexfit_services.settings import Settings
 from lexfit_services.storage.database import Database
@@ -23,8 +25,8 @@ _SPAWN = multiprocessing.get_context("spawn")  # The parent has threads, which a
 
 
 @contextmanager
-def local_pool(settings: Settings, size: int) -> Iterator[LocalBell]:
-    """Keep this many workers running until the block ends."""
+def local_pool(settings: Settings, size: int, *, logs: bool = False) -> Iterator[LocalBell]:
+    """Keep this many workers running until the block ends. Without `logs` they only warn."""
     bell = LocalBell(_SPAWN.BoundedSemaphore(max(1, size)))
     workers: list[BaseProcess] = []
     closing, changing = threading.Event(), threading.Lock()
@@ -35,7 +37,7 @@ def local_pool(settings: Settings, size: int) -> Iterator[LocalBell]:
             with changing:
                 workers[:] = filter(_survives, workers)
                 while len(workers) < size and not closing.is_set():
-                    workers.append(_SPAWN.Process(target=_work, args=(settings, bell)))
+                    workers.append(_SPAWN.Process(target=_work, args=(settings, bell, logs)))
                     workers[-1].start()
             closing.wait(0.5)
 
@@ -64,19 +66,26 @@ def _stop(workers: list[BaseProcess]) -> None:
         worker.kill()  # If it is still there. Its batch runs again when the lease lapses.
 
 
-def _work(settings: Settings, bell: LocalBell) -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
+def _work(settings: Settings, bell: LocalBell, logs: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then ends us.
+    if logs:
+        configure_logging(settings)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
     compile_kernels()
     terminated: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: terminated.append(number))
-
-    def stopping() -> bool:
-        return bool(terminated) or not parent.is_alive()
-
-    worker = Worker(Service(settings, Database.of(settings), bell))
+    worker = Worker(Service(settings, Database.of(settings, for_worker=True), bell))
     with worker.alive():
-        while not stopping():
-            worker.drain(stopping)
+        while not terminated:
+            worker.drain(lambda: bool(terminated))
             bell.wait()
+
+
+def _leave_with_parent() -> None:
+    """If the parent is killed, end this process as it would have, however long the batch."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    signal.raise_signal(signal.SIGTERM)
+    time.sleep(PATIENCE)
+    os._exit(1)

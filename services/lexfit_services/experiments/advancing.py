@@ -6,30 +6,47 @@ cancelling take moments however many runs it has.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from math import inf
+from uuid import UUID
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Connection, bindparam, case, func, select, update
 from sqlalchemy.orm import Session
 
 from lexfit.schemas import JobState
 from lexfit_services.experiments.new_jobs import NewJobs
-from lexfit_services.experiments.queries import OF_TRIAL
 from lexfit_services.experiments.rows import Experiment, Run, Trial
 from lexfit_services.storage.columns import Clock
-from lexfit_services.storage.rows import Job, Worker
+from lexfit_services.storage.rows import Worker
 
 SPARE_JOBS = 64  # in the queue, beyond two for each worker
 REFILL = 32  # jobs end between two refills
 
-# Built once, as they run at the end of every job. A run is read only once its experiment is locked.
-_TRIAL = (
-    select(Trial, Experiment)
-    .join(Experiment, Experiment.id == Trial.experiment_id)
-    .where(Trial.job_id == bindparam("job_id"), Trial.ended.is_(None))
-    .with_for_update(of=Experiment)
+# Built once, as they run at the end of every job. Parameters named for columns are set too.
+_END_TRIAL = (
+    update(Trial)
+    .where(Trial.job_id == bindparam("job"), Trial.ended.is_(None))
+    .returning(Trial.experiment_id, Trial.run, Trial.rung)
 )
-_RUN = select(Run).join(Trial, OF_TRIAL).where(Trial.job_id == bindparam("job_id"))
+_EXPERIMENT = update(Experiment).where(Experiment.id == bindparam("experiment"))
+_CLOSE_JOB = _EXPERIMENT.values(open_jobs=Experiment.open_jobs - 1)
+_CLOSE_JOB = _CLOSE_JOB.returning(Experiment.waiting, Experiment.open_jobs)
+_UNFINISHED = Experiment.runs - Experiment.succeeded - Experiment.failed - Experiment.cancelled
+_COUNT = {
+    state: _EXPERIMENT.values({state.value: getattr(Experiment, state.value) + 1}).values(
+        finished_at=case((_UNFINISHED == 1, Clock()))
+    )
+    for state in JobState
+    if state.is_final
+}
+_RUN = update(Run).where(
+    Run.experiment_id == bindparam("experiment"), Run.number == bindparam("run")
+)
+_CLOSE_RUN_JOB = _RUN.values(open_jobs=Run.open_jobs - 1)
+_END_RUN = _CLOSE_RUN_JOB.where(Run.state == JobState.QUEUED).values(
+    finished_at=Clock(),
+    seconds=func.coalesce(Run.seconds + bindparam("spent"), bindparam("spent"), Run.seconds),
+)
 
 
 @dataclass(frozen=True)
@@ -49,22 +66,40 @@ class Verdict:
     versions: str
 
 
-def job_ended(session: Session, job: Job, verdict: Verdict | None) -> None:
+@dataclass(frozen=True)
+class Ending:
+    """How a job has ended."""
+
+    job_id: UUID
+    state: JobState
+    work: int
+    seconds: float
+    error: str | None = None
+    verdict: Verdict | None = None
+
+
+def job_ended(connection: Connection, ending: Ending) -> None:
     """Carry the job's run forward, if it has one, in the transaction that ends the job."""
-    if (found := session.execute(_TRIAL, {"job_id": job.id}).first()) is None:
+    score = ending.verdict.score if ending.verdict else None
+    outcome = {"ended": ending.state, "seconds": ending.seconds, "score": score}
+    if (trial := connection.execute(_END_TRIAL, outcome | {"job": ending.job_id}).first()) is None:
         return
-    trial, experiment = found
-    run = session.scalars(_RUN, {"job_id": job.id}).one()
-    trial.ended, trial.seconds = job.state, job.seconds
-    trial.score = verdict.score if verdict else None
-    experiment.open_jobs -= 1
-    run.open_jobs -= 1
-    if not run.state.is_final:  # or else its experiment was cancelled
-        run.error = run.error or job.error
-        if not run.open_jobs:
-            _advance(session, experiment, run, trial, job, verdict)
-    if experiment.waiting and experiment.open_jobs % REFILL == 0:
-        refill(session, experiment)
+    # This locks the experiment, and only then are its runs read or written.
+    waiting, open_jobs = connection.execute(_CLOSE_JOB, {"experiment": trial.experiment_id}).one()
+    if trial.rung is None:
+        _fit_ended(connection, trial.experiment_id, trial.run, ending)
+    needs_refill = waiting and open_jobs % REFILL == 0
+    if trial.rung is None and not needs_refill:
+        return
+    with Session(connection, autoflush=False) as session:
+        experiment = session.get_one(Experiment, trial.experiment_id)
+        if trial.rung is not None:
+            run = session.get_one(Run, (experiment.id, trial.run))
+            _fold_ended(session, experiment, run, trial.rung, ending.error)
+            session.flush()
+        if needs_refill:
+            refill(session, experiment)
+            session.flush()
 
 
 def refill(session: Session, experiment: Experiment) -> int:
@@ -83,24 +118,30 @@ def refill(session: Session, experiment: Experiment) -> int:
     return jobs.enqueue()
 
 
-def _advance(
-    session: Session,
-    experiment: Experiment,
-    run: Run,
-    trial: Trial,
-    job: Job,
-    verdict: Verdict | None,
-) -> None:
-    """The run's last open job has ended: its final fit, or the last fold of a rung."""
-    ours = Trial.experiment_id == experiment.id, Trial.run == run.number
-    if trial.rung is None:
-        if verdict:
-            for name, value in asdict(verdict).items():
-                setattr(run, name, value)
-            run.work, run.seconds = job.work, (run.seconds or 0.0) + job.seconds
-        return _end(experiment, run, job.state)
+def _fit_ended(connection: Connection, experiment_id: UUID, number: int, ending: Ending) -> None:
+    """A run ends with its final fit, unless its experiment was cancelled first."""
+    run = {"experiment": experiment_id, "run": number}
+    outcome: dict[str, object] = {"state": ending.state, "error": ending.error, "spent": None}
+    if ending.verdict:
+        outcome |= vars(ending.verdict) | {"work": ending.work, "spent": ending.seconds}
+    if connection.execute(_END_RUN, run | outcome).rowcount:
+        connection.execute(_COUNT[ending.state], {"experiment": experiment_id})
+    else:
+        connection.execute(_CLOSE_RUN_JOB, run)
 
-    on_rung = Trial.attempt == run.attempts, Trial.rung == trial.rung
+
+def _fold_ended(
+    session: Session, experiment: Experiment, run: Run, rung: int, error: str | None
+) -> None:
+    """After the last fold of a rung, its best candidates go on."""
+    run.open_jobs -= 1
+    if run.state.is_final:  # Its experiment was cancelled.
+        return None
+    run.error = run.error or error
+    if run.open_jobs:
+        return None
+    ours = Trial.experiment_id == experiment.id, Trial.run == run.number
+    on_rung = Trial.attempt == run.attempts, Trial.rung == rung
     trials = session.scalars(select(Trial).where(*ours, *on_rung).order_by(Trial.fold)).all()
     # A choice that overlooked a fold would differ from an undisturbed run's.
     for state in (JobState.CANCELLED, JobState.FAILED):
@@ -108,7 +149,7 @@ def _advance(
             return _end(experiment, run, state)
     run.seconds = (run.seconds or 0.0) + sum(each.seconds or 0.0 for each in trials)
     jobs = NewJobs(session, experiment)
-    jobs.add(run, jobs.halving(run).survivors(_mean_scores(trials)), trial.rung + 1)
+    jobs.add(run, jobs.halving(run).survivors(_mean_scores(trials)), rung + 1)
     jobs.enqueue()
     return None
 

@@ -20,22 +20,26 @@ from lexfit.experiments.recovery import Truth, form_of
 from lexfit.experiments.sampling import Halving, split
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.formula import Formula
-from lexfit_services.datasets import load_table
 from lexfit_services.experiments.advancing import Verdict
 from lexfit_services.experiments.queries import OF_CONFIG, OF_PROBLEM, OF_TRIAL
 from lexfit_services.experiments.rows import Config, Experiment, Problem, Run, Trial
 from lexfit_services.reports import ReportRows
-from lexfit_services.storage.database import Database
+from lexfit_services.storage.bulk import Values
 from lexfit_services.storage.rows import Job, Model, Trait
 
-_ROLE = (
-    select(Trial.rung, Trial.fold, Experiment.protocol, Problem.truth, Problem.test_dataset_id)
+# What it takes to set up a job's search. Outside an experiment, the role's columns are NULL.
+JOB_WITH_ROLE = (
+    select(Job.dataset_id, Job.target, Job.selection, Job.inputs, Job.method, Job.seed)
+    .add_columns(Job.max_time, Job.max_work, Job.settings, Job.holdout, Job.formulas)
+    .add_columns(Trial.rung, Trial.fold, Experiment.protocol, Problem.truth)
+    .add_columns(Problem.test_dataset_id)
     .add_columns(func.json_array_length(Config.candidates).label("candidates"))
-    .join_from(Trial, Run, OF_TRIAL)
-    .join(Experiment, Experiment.id == Run.experiment_id)
-    .join(Problem, OF_PROBLEM)
-    .join(Config, OF_CONFIG)
-    .where(Trial.job_id == bindparam("job_id"))
+    .outerjoin_from(Job, Trial)
+    .outerjoin(Run, OF_TRIAL)
+    .outerjoin(Experiment, Experiment.id == Run.experiment_id)
+    .outerjoin(Problem, OF_PROBLEM)
+    .outerjoin(Config, OF_CONFIG)
+    .where(Job.id == bindparam("job"))
 )
 
 
@@ -45,24 +49,24 @@ class Bench:
 
     train: Data
     test: Data | None
-    truth: Truth | None = None
+    truth: Truth | None
+    inputs: list[Values]  # the job's
 
     @classmethod
-    def of(cls, database: Database, job: Job, data: Data) -> Self | None:
-        """None for a job that is part of no experiment."""
-        with database.read() as session:
-            role = session.execute(_ROLE, {"job_id": job.id}).first()
-        if role is None:
-            return None
-        protocol = protocol_of(Protocol(**role.protocol), role.test_dataset_id)
+    def of(cls, job: Any, data: Data, test: Data | None, truth: Truth | None) -> Self:
+        """From a row of `JOB_WITH_ROLE`. `test` is the data set's own, if it has one."""
+        protocol = protocol_of(Protocol(**job.protocol), job.test_dataset_id)
         rows = split(data, protocol, job.seed)
-        if role.rung is not None:
-            halving = Halving.of(role.candidates, protocol)
-            rows = halving.fold(rows.train, job.seed, role.rung, role.fold)
-            return cls(rows.train, rows.test)
-        if role.test_dataset_id:
-            rows = replace(rows, test=testing_data(load_table(database, role.test_dataset_id), job))
-        return cls(rows.train, rows.test, Truth(role.truth, data) if role.truth else None)
+        if job.rung is not None:
+            halving = Halving.of(job.candidates, protocol)
+            rows = halving.fold(rows.train, job.seed, job.rung, job.fold)
+        return cls(rows.train, test or rows.test, truth, job.inputs)
+
+    def with_ranges(self, report: ReportRows) -> ReportRows:
+        """A job is queued with the whole table's ranges, but its models know only these rows."""
+        ranges = zip(self.inputs, self.train.box.tolist(), strict=True)
+        inputs = [one | {"range": span} for one, span in ranges]
+        return replace(report, job=report.job | {"inputs": inputs})
 
     def judge(self, report: ReportRows) -> Verdict:
         tokens = next(model["tokens"] for model in report.tables[Model] if model["recommended"])

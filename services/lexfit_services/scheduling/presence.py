@@ -1,37 +1,52 @@
 """Which workers are alive."""
 
 import socket
+from functools import cache
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import Executable, delete, func, select
 from sqlalchemy.orm import Session
 
+from lexfit_services.scheduling.leases import UNTIL
 from lexfit_services.scheduling.queue import count_ready
 from lexfit_services.service import Service
 from lexfit_services.storage.columns import Clock
 from lexfit_services.storage.database import Database, upsert
 from lexfit_services.storage.rows import Worker
+from lexfit_services.version import VERSION
+
+IS_ALIVE = Worker.alive_until > Clock()
+
+_COUNT = select(func.count()).where(IS_ALIVE)
+_COUNT_PEERS = _COUNT.where(Worker.version == VERSION)
 
 
 def announce(service: Service, name: str) -> None:
     """Count this worker as alive for one more lease."""
-    alive = {"alive_until": Clock(service.settings.lease_seconds)}
-    with service.database.begin() as session:
-        worker = upsert(session, Worker).values(name=name, host=socket.gethostname(), **alive)
-        session.execute(worker.on_conflict_do_update(index_elements=["name"], set_=alive))
+    worker = {"name": name, "host": socket.gethostname(), "version": VERSION}
+    term = {"lease_seconds": service.settings.lease_seconds}
+    with service.database.at_once() as connection:
+        connection.execute(_announcing(connection.dialect.name), worker | term)
+
+
+@cache
+def _announcing(dialect: str) -> Executable:
+    new = upsert(dialect, Worker).values(alive_until=UNTIL)
+    later = {"alive_until": new.excluded.alive_until}
+    statement: Executable = new.on_conflict_do_update(index_elements=["name"], set_=later)
+    return statement
 
 
 def withdraw(database: Database, name: str) -> None:
-    with database.begin() as session:
-        session.execute(delete(Worker).where(Worker.name == name))
+    with database.at_once() as connection:
+        connection.execute(delete(Worker).where(Worker.name == name))
 
 
 def count_alive(session: Session, host: str | None = None) -> int:
-    alive = select(func.count()).where(Worker.alive_until > Clock())
-    return session.execute(alive.where(Worker.host == host) if host else alive).scalar_one()
+    return session.execute(_COUNT.where(Worker.host == host) if host else _COUNT).scalar_one()
 
 
 def count_free(database: Database) -> int:
     """How many workers could share a new round: those that no waiting batch will occupy."""
-    with database.read() as session:
-        alive = count_alive(session)
-        return alive - count_ready(session, most=alive)
+    with database.reader.connect() as connection:
+        alive = connection.execute(_COUNT_PEERS).scalar_one()
+        return alive - count_ready(connection, most=alive)

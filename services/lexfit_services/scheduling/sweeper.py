@@ -1,24 +1,53 @@
-"""The one way back from every fault: lapsed leases become ready, and idle workers are woken."""
+"""The one way back from every fault: lapsed leases become ready, and idle workers are woken.
+
+Each step is a statement of its own, so a sweeper that freezes or is cut off holds no lock.
+"""
 
 import logging
 from contextlib import AbstractContextManager, suppress
 
-from sqlalchemy import delete, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Double, bindparam, case, delete, select, update
 
-from lexfit_services.scheduling.leases import Lease, LeaseLost, fail
+from lexfit_services.scheduling.leases import LEASE_COLUMNS, Lease, LeaseLost, fail
 from lexfit_services.scheduling.periodic import repeating
-from lexfit_services.scheduling.queue import count_ready
+from lexfit_services.scheduling.queue import IS_LEASED, count_ready
+from lexfit_services.scheduling.versions import pass_on_orphans
 from lexfit_services.service import Service
 from lexfit_services.storage.columns import Clock
+from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Batch, BatchState, Sweep, Worker
 
 MOST_DEATHS = 3
-MOST_RINGS = 64  # A worker that wakes keeps claiming, so more would only flood the broker.
+MOST_RINGS = 256  # A worker that wakes keeps claiming, so more would only flood the broker.
 SWEEPS_PER_LEASE = 10
 BATCH_HISTORY = 86400  # seconds
 
 log = logging.getLogger("lexfit.service")
+
+_RECENT = Sweep.started_at.between(Clock(-bindparam("within", type_=Double)), Clock())
+_TAKE_TURN = (
+    update(Sweep)
+    .where(Sweep.started_at.is_(None) | ~_RECENT)
+    .values(started_at=Clock())
+    .returning(Sweep.succeeded_at > Clock(-bindparam("steady", type_=Double)))
+)
+_SUCCEED = update(Sweep).values(succeeded_at=Clock())
+
+_LAPSED = select(Batch.id).where(IS_LEASED, Batch.leased_until < Clock())
+_DEATHS = Batch.deaths + bindparam("blame")
+_RELEASE = (
+    update(Batch)
+    .where(Batch.id.in_(_LAPSED.with_for_update(skip_locked=True).correlate(None)))
+    .values(deaths=_DEATHS)
+    .values(state=case((_DEATHS < MOST_DEATHS, BatchState.READY.value), else_=Batch.state))
+    .returning(*LEASE_COLUMNS, Batch.deaths)
+)
+_OLD = select(Batch.id).where(Batch.finished_at < Clock(-BATCH_HISTORY), Batch.result.is_(None))
+_OLD = _OLD.order_by(Batch.finished_at).limit(10_000).with_for_update(skip_locked=True)
+_FORGET = (
+    delete(Worker).where(Worker.alive_until < Clock()),
+    delete(Batch).where(Batch.id.in_(_OLD.correlate(None))),
+)
 
 
 def sweeping(service: Service) -> AbstractContextManager[None]:
@@ -28,41 +57,31 @@ def sweeping(service: Service) -> AbstractContextManager[None]:
 
 
 def sweep(service: Service, unless_within: float = 0.0) -> None:
-    with service.database.begin() as session:
-        # If nobody could sweep, nobody could renew: the database was down, or the machine asleep.
-        steady = Sweep.succeeded_at > Clock(-service.settings.lease_seconds / 2)
-        due = Sweep.started_at.is_(None) | ~Sweep.started_at.between(Clock(-unless_within), Clock())
-        turn = update(Sweep).where(due).values(started_at=Clock()).returning(steady)
-        if (taken := session.execute(turn).first()) is None:
+    database, lease_seconds = service.database, service.settings.lease_seconds
+    with database.at_once() as connection:
+        spans = {"within": unless_within, "steady": lease_seconds / 2}
+        if (turn := connection.execute(_TAKE_TURN, spans).first()) is None:
             return
-        deadly = _release_lapsed(session, blame=bool(taken[0]))
-        _forget(session)
-        ready = count_ready(session, most=MOST_RINGS)
-    for lease in deadly:
-        reason = f"{MOST_DEATHS} workers died on one of its batches, perhaps for lack of memory"
-        with suppress(LeaseLost):
-            fail(service.database, lease, reason)
+    # If nobody could sweep, nobody could renew: the database was down, or the machine asleep.
+    _release_lapsed(database, blame=bool(turn[0]))
+    pass_on_orphans(database, lease_seconds)
+    with database.at_once() as connection:
+        for statement in (*_FORGET, _SUCCEED):
+            connection.execute(statement)
+        ready = count_ready(connection, most=MOST_RINGS)
     if ready:
         service.doorbell.ring(ready)
-    with service.database.begin() as session:
-        session.execute(update(Sweep).values(succeeded_at=Clock()))
 
 
-def _release_lapsed(session: Session, *, blame: bool) -> list[Lease]:
-    """Make lapsed batches ready, but for those that keep killing their workers: return those."""
-    lapsed = select(Batch).where(Batch.state == BatchState.LEASED, Batch.leased_until < Clock())
-    deadly = []
-    for batch in session.scalars(lapsed.with_for_update(skip_locked=True)):
-        log.warning("Job %s: the lease of worker %s has lapsed", batch.job_id, batch.worker)
-        batch.deaths += blame
+def _release_lapsed(database: Database, *, blame: bool) -> None:
+    """Make lapsed batches ready, but fail the job of one that keeps killing its workers."""
+    with database.at_once() as connection:
+        lapsed = connection.execute(_RELEASE, {"blame": int(blame)}).all()
+    for batch in lapsed:
+        ids = {"job_id": batch.job_id, "batch_id": batch.id, "worker": batch.worker}
+        log.warning("A lease has lapsed", extra=ids)
         if batch.deaths >= MOST_DEATHS:
-            deadly.append(Lease.on(batch))
-        else:
-            batch.state = BatchState.READY
-    return deadly
-
-
-def _forget(session: Session) -> None:
-    session.execute(delete(Worker).where(Worker.alive_until < Clock()))
-    old = select(Batch.id).where(Batch.finished_at < Clock(-BATCH_HISTORY), Batch.result.is_(None))
-    session.execute(delete(Batch).where(Batch.id.in_(old.limit(10_000).correlate(None))))
+            reason = f"{MOST_DEATHS} workers died on one of its batches, perhaps for lack of memory"
+            with suppress(LeaseLost):
+                fail(database, Lease.on(batch), reason)
+                log.error("A job has failed: %s", reason, extra=ids)

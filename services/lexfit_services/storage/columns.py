@@ -4,10 +4,20 @@ import math
 import secrets
 import time
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import DateTime, Dialect, Double, Text, TypeDecorator, literal
+from sqlalchemy import (
+    ColumnElement,
+    DateTime,
+    Dialect,
+    Double,
+    Text,
+    TypeDecorator,
+    literal,
+    literal_column,
+)
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -24,6 +34,16 @@ def finite(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
+def storable(text: str) -> str:
+    """PostgreSQL rejects NUL and lone surrogates, so they are stored as escapes."""
+    return text.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
+
+
+def written(state: StrEnum) -> ColumnElement[Any]:
+    """A state in a statement's text. As a parameter it would have each run planned anew."""
+    return literal_column(f"'{state.value}'")
+
+
 class Number(TypeDecorator[float]):
     """A float, or NULL if it is not finite: SQL's aggregates and JSON both cope with that."""
 
@@ -35,13 +55,13 @@ class Number(TypeDecorator[float]):
 
 
 class Words(TypeDecorator[str]):
-    """Text to show. PostgreSQL rejects NUL and lone surrogates, so they are stored as escapes."""
+    """Text to show, whatever characters it has."""
 
     impl = Text
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("\0", r"\x00").encode(errors="backslashreplace").decode()
+        return value and storable(value)
 
 
 class Moment(TypeDecorator[datetime]):
@@ -60,8 +80,11 @@ class Clock(FunctionElement[datetime]):
     type = Moment()
     inherit_cache = True
 
-    def __init__(self, seconds: float = 0.0) -> None:
-        super().__init__(literal(float(seconds), Double))
+    def __init__(self, seconds: float | ColumnElement[Any] = 0.0) -> None:
+        if isinstance(seconds, ColumnElement):
+            super().__init__(seconds)
+        else:
+            super().__init__(literal(float(seconds), Double) if seconds else literal_column("0"))
 
 
 @compiles(Clock, "postgresql")
@@ -73,4 +96,4 @@ def _postgresql_clock(clock: Clock, compiler: SQLCompiler, **options: Any) -> st
 @compiles(Clock, "sqlite")
 def _sqlite_clock(clock: Clock, compiler: SQLCompiler, **options: Any) -> str:
     seconds = compiler.process(clock.clauses, **options)
-    return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', {seconds} || ' seconds')"
+    return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', ({seconds}) || ' seconds')"

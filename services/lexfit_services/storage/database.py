@@ -1,6 +1,7 @@
 """Connections and transactions, on PostgreSQL or SQLite."""
 
 from contextlib import AbstractContextManager, closing
+from math import ceil
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
@@ -10,21 +11,26 @@ from sqlalchemy.orm import Session, sessionmaker
 from lexfit.errors import InputError
 from lexfit_services.settings import Settings
 
+SILENCE = 60.0  # seconds after which PostgreSQL and a process that is no worker give each other up
+
 
 class Database:
     """Make one in each process: connections do not survive a fork."""
 
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: URL, lease_seconds: float | None = None) -> None:
         self.is_embedded = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite(url) if self.is_embedded else _postgresql(url)
+        self.engine = _sqlite(url) if self.is_embedded else _postgresql(url, lease_seconds)
         self.writer = self.engine.execution_options(writes=True)
+        self.reader = self.engine.execution_options(at_once=True)
+        self._at_once = self.engine.execution_options(writes=True, at_once=True)
         self._writing = sessionmaker(self.writer, expire_on_commit=False)
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: Settings, *, for_worker: bool = False) -> Self:
         """The database at LEXFIT_DATABASE_URL, or else the embedded store."""
         if settings.database_url:
-            return cls(_postgresql_url(settings.database_url.get_secret_value()))
+            url = _postgresql_url(settings.database_url.get_secret_value())
+            return cls(url, settings.lease_seconds if for_worker else None)
         home = settings.home.expanduser()
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,8 +42,13 @@ class Database:
         """A transaction that may write. On SQLite only one runs at a time, so keep it short."""
         return self._writing.begin()
 
+    def at_once(self) -> AbstractContextManager[Connection]:
+        """For writes that need no transaction. PostgreSQL commits each, and keeps no lock."""
+        return self._at_once.begin()
+
     def read(self) -> Session:
-        return Session(self.engine)
+        """On PostgreSQL each statement sees the latest commit, and no transaction is opened."""
+        return Session(self.reader)
 
     def close(self) -> None:
         self.engine.dispose()
@@ -45,13 +56,17 @@ class Database:
 
 def is_outage(error: Exception) -> bool:
     """Whether the database was at fault rather than the statement, so that a retry may work."""
-    cut_off = isinstance(error, DBAPIError) and error.connection_invalidated
-    return cut_off or isinstance(error, OperationalError)
+    if not isinstance(error, DBAPIError):
+        return False
+    is_too_large = (getattr(error.orig, "sqlstate", None) or "").startswith("54")
+    return error.connection_invalidated or (
+        isinstance(error, OperationalError) and not is_too_large
+    )
 
 
-def upsert(session: Session, table: Any) -> Any:
-    """An INSERT that takes an ON CONFLICT clause, which both databases spell alike."""
-    if session.get_bind().dialect.name == "sqlite":
+def upsert(on: Session | str, table: Any) -> Any:
+    """An INSERT that takes an ON CONFLICT clause, for a session or for a dialect by name."""
+    if (on if isinstance(on, str) else on.get_bind().dialect.name) == "sqlite":
         from sqlalchemy.dialects import sqlite
 
         return sqlite.insert(table)
@@ -68,17 +83,36 @@ def _postgresql_url(text: str) -> URL:
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         cause = "it must look like postgresql://USER:PASSWORD@HOST/DATABASE"
         raise InputError("LEXFIT_DATABASE_URL", cause)
-    return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "5", **url.query})
+    return url.set(drivername="postgresql+psycopg")
 
 
-def _postgresql(url: URL) -> Engine:
-    engine = create_engine(url, pool_pre_ping=True, hide_parameters=True)
+def _postgresql(url: URL, lease_seconds: float | None) -> Engine:
+    """Neither end waits long for one that is frozen or cut off: a worker's for one lease."""
+    silence = lease_seconds or SILENCE
+    milliseconds, probe = round(1000 * silence), ceil(silence / 4)
+    keepalives = {"keepalives_idle": probe, "keepalives_interval": probe, "keepalives_count": 3}
+    client = {"connect_timeout": 5, "tcp_user_timeout": milliseconds, **keepalives}
+    server = {f"tcp_{name}": value for name, value in keepalives.items()}
+    server |= dict.fromkeys(
+        ["tcp_user_timeout", "idle_in_transaction_session_timeout"], milliseconds
+    )
+    # A worker keeps one connection, and needs no ping: after an error it simply tries again.
+    pool: dict[str, Any] = {"pool_size": 1} if lease_seconds else {"pool_pre_ping": True}
+    query = {name: str(value) for name, value in client.items()} | dict(url.query)
+    engine = create_engine(url.set(query=query), hide_parameters=True, **pool)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
-        # A process that freezes inside a transaction must not hold its job's lock for ever.
-        connection.execute("SET idle_in_transaction_session_timeout = '60s'")
+        connection.execute("; ".join(f"SET {name} = {value}" for name, value in server.items()))
         connection.commit()
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # This saves two round trips, and the ROLLBACK at which psycopg forgets what it prepared.
+        driver: Any = connection.connection.driver_connection
+        at_once = connection.get_execution_options().get("at_once", False)
+        if driver.autocommit != at_once:
+            driver.autocommit = at_once
 
     return engine
 

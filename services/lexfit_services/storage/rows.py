@@ -10,6 +10,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from lexfit.schemas import JobState
 from lexfit_services.storage.columns import Clock, Moment, Number, Words, new_id
+from lexfit_services.version import VERSION
 
 Id = Annotated[UUID, mapped_column(primary_key=True, insert_default=new_id)]
 Position = Annotated[int, mapped_column(primary_key=True, autoincrement=False)]
@@ -210,6 +211,7 @@ class Submission(Row):
     __table_args__ = (Index(None, "served_at", "id"),)
 
     id: Mapped[Id]
+    version: Mapped[str] = mapped_column(default=VERSION)  # of the workers that may serve it
     open_jobs: Mapped[int]
     served_at: Mapped[datetime] = mapped_column(default=datetime(1970, 1, 1))
 
@@ -255,6 +257,7 @@ class Worker(Row):
 
     name: Mapped[str] = mapped_column(primary_key=True)
     host: Mapped[str]
+    version: Mapped[str]
     alive_until: Mapped[datetime]
 
 

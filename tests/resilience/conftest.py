@@ -1,0 +1,1 @@
+from tests.service.conftest import _toy_method, service, worker  # noqa: F401
