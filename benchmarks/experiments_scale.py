@@ -93,7 +93,7 @@ def _fill(database: Database, experiment: UUID, count: int, real: UUID) -> None:
             ]
             session.execute(update(Run), made_up)
     if not database.is_embedded:  # as its autovacuum would
-        with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as direct:
+        with database.at_once() as direct:
             direct.execute(text("VACUUM ANALYZE"))
 
 

@@ -45,7 +45,8 @@ def handle_errors(app: FastAPI) -> None:
 
 
 async def _bad_input(_: Request, fault: InputError) -> Response:
-    return error(_STATUSES.get(type(fault), 422), fault.field, fault.cause)
+    status = next((code for kind, code in _STATUSES.items() if isinstance(fault, kind)), 422)
+    return error(status, fault.field, fault.cause)
 
 
 async def _bad_request(request: Request, faults: RequestValidationError) -> Response:

@@ -12,6 +12,7 @@ from lexfit.experiments.design import ExperimentRequest
 from lexfit.experiments.schemas import Experiment, RunQuery, Summary
 from lexfit.schemas import Dataset, Job, Page
 from lexfit.tables import read_table
+from lexfit_cli.following import cancel_killed
 from lexfit_cli.terminal import read_file
 from lexfit_services import datasets, deleting, jobs
 from lexfit_services.experiments import progress, runs, submitting, summary
@@ -47,6 +48,7 @@ class Embedded:
         return self._pages(datasets.list_datasets)
 
     def jobs(self, *, standalone: bool) -> Iterator[Job]:
+        cancel_killed(self._service)  # so that none is shown as running
         return self._pages(partial(jobs.list_jobs, standalone=standalone))
 
     def experiments(self) -> Iterator[Experiment]:

@@ -18,6 +18,7 @@ from lexfit_cli.terminal import Failure, read_file, unreadable, warn
 
 if TYPE_CHECKING:
     from lexfit.client import Client
+    from lexfit_services.service import Service
     from lexfit_services.settings import Settings
     from lexfit_worker.foreground import Foreground
 
@@ -78,13 +79,18 @@ def _foreground(settings: Settings, threads: int) -> Iterator[Foreground]:
         yield Foreground(settings, open_database(settings), threads)
 
 
+def cancel_killed(service: Service) -> None:
+    from lexfit_worker.attendance import cancel_abandoned
+
+    for job_id in cancel_abandoned(service):
+        warn(f"Cancelled job {job_id}, whose command was killed. lexfit continue resumes it.")
+
+
 def _work(worker: Foreground, job_id: UUID, show: Show, wish: Wish) -> Outcome:
     from lexfit_services import datasets, results
     from lexfit_services.queries import LARGEST_PAGE
-    from lexfit_worker.attendance import cancel_abandoned
 
-    for abandoned in cancel_abandoned(worker.service):
-        warn(f"Cancelled job {abandoned}, whose command was killed. It keeps its models.")
+    cancel_killed(worker.service)
     job, database = worker.finish(job_id, show), worker.service.database
     front = results.list_results(database, Model, job.id, limit=LARGEST_PAGE).items
     outcome = Outcome(datasets.get_dataset(database, job.dataset_id), job, front)

@@ -36,14 +36,15 @@ def unreadable(file: Path, error: OSError, field: str = "file") -> InputError:
     return InputError(field, f"cannot read {file}: {error.strerror}")
 
 
-def read_file(file: Path, most: int | None = None, field: str = "file") -> bytes:
+def read_file(file: Path, most: int, field: str = "file") -> bytes:
     try:
-        if most is not None and (size := file.stat().st_size) > most:
-            cause = f"it has {size:,} bytes, and the limit is {most:,} (LEXFIT_MAX_UPLOAD_MB)"
-            raise InputError(field, cause)
-        return file.read_bytes()
+        with file.open("rb") as stream:
+            size = file.stat().st_size if file.is_file() else None  # A pipe states none.
+            if (size or 0) <= most and len(raw := stream.read(-1 if size else most + 1)) <= most:
+                return raw
     except OSError as error:
         raise unreadable(file, error, field) from None
+    raise InputError(field, f"it is over the limit of {most:,} bytes (LEXFIT_MAX_UPLOAD_MB)")
 
 
 @contextmanager

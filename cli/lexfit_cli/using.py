@@ -50,7 +50,9 @@ def export(model: Path, to: str, pick: int | None) -> None:
 
 
 def _load(model: Path, pick: int | None) -> Predictor:
-    predictor = Predictor.from_json(read_file(model, field="model"))
+    limits = Settings.from_environment().limits
+    limits.check_json(text := read_file(model, limits.size, "model"), "model")
+    predictor = Predictor.from_json(text)
     return predictor if pick is None else predictor.pick(pick)
 
 

@@ -4,21 +4,22 @@ import logging
 import time
 from uuid import UUID
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import Connection, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from lexfit.schemas import JobState
 from lexfit.tables.wording import counted
 from lexfit_services.errors import Conflict
 from lexfit_services.experiments.progress import cancel_experiment
-from lexfit_services.experiments.rows import Experiment, Problem, Trial
+from lexfit_services.experiments.queries import open_jobs_of
+from lexfit_services.experiments.rows import Experiment, Problem, Run, Trial
 from lexfit_services.queries import find
 from lexfit_services.scheduling.queue import end_job
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Content, Dataset, Job
 from lexfit_services.storage.space import STEP_SECONDS, make_way, shrink
 
-JOBS_AT_ONCE = 100
+JOBS_AT_ONCE, RUNS_AT_ONCE = 100, 500
 
 log = logging.getLogger("lexfit.service")
 
@@ -40,38 +41,43 @@ def delete_job(database: Database, job_id: UUID) -> None:
 def delete_experiment(database: Database, experiment_id: UUID) -> None:
     """Stop an experiment and delete it, with its runs and their jobs. Its data sets stay.
 
-    The jobs go first, a few at a time, so that others can write in between. An interruption leaves
-    a cancelled experiment that still has every run's result, and the same call finishes it.
+    It goes a little at a time, so that others can write in between. An interruption leaves a
+    cancelled experiment that lacks some jobs or runs, and the same call finishes it.
     """
-    while not _delete_if_jobless(database, experiment_id):
-        cancel_experiment(database, experiment_id)
-        while _delete_some_jobs(database, experiment_id):
-            make_way(database)
+    while True:
+        cancel_experiment(database, experiment_id)  # Each time, in case it has been retried.
+        if _delete_for_a_moment(database, experiment_id):
+            break
+        make_way(database)
     log.info("Deleted an experiment", extra={"experiment_id": experiment_id})
     shrink(database)
 
 
-def _delete_if_jobless(database: Database, experiment_id: UUID) -> bool:
+def _delete_for_a_moment(database: Database, experiment_id: UUID) -> bool:
+    """One short transaction's worth of an experiment. Say whether it is now gone."""
     with database.begin() as session:
-        # Under the lock, since a retry may have given it new jobs.
         experiment = find(session, Experiment, experiment_id, lock=True)
-        if session.scalar(select(exists().where(Trial.experiment_id == experiment_id))):
+        deadline = time.monotonic() + STEP_SECONDS
+        if session.scalars(open_jobs_of(experiment_id)).all():
             return False
+        while _delete_some_parts(session.connection(), experiment_id):
+            if time.monotonic() > deadline:
+                return False
         session.delete(experiment)
         return True
 
 
-def _delete_some_jobs(database: Database, experiment_id: UUID) -> bool:
-    """One short transaction's worth of the jobs that have ended. Say whether more may be left."""
-    ended = select(Trial.job_id).where(Trial.experiment_id == experiment_id)
-    ended = ended.where(Trial.ended.is_not(None)).order_by(Trial.run).limit(JOBS_AT_ONCE)
-    with database.begin() as session:
-        deadline = time.monotonic() + STEP_SECONDS
-        while some := session.scalars(ended).all():
-            session.connection().execute(delete(Job).where(Job.id.in_(some)))
-            if time.monotonic() > deadline:
-                return True
-    return False
+def _delete_some_parts(connection: Connection, experiment_id: UUID) -> bool:
+    """Its jobs go before its runs, which hold the results. Say whether there were any."""
+    jobs = select(Trial.job_id).where(Trial.experiment_id == experiment_id).order_by(Trial.run)
+    if some := connection.scalars(jobs.limit(JOBS_AT_ONCE)).all():
+        connection.execute(delete(Job).where(Job.id.in_(some)))
+        return True
+    ours = Run.experiment_id == experiment_id
+    first = select(Run.number).where(ours).order_by(Run.number).limit(1)
+    if (number := connection.scalar(first)) is not None:
+        connection.execute(delete(Run).where(ours, Run.number < number + RUNS_AT_ONCE))
+    return number is not None
 
 
 def delete_dataset(database: Database, dataset_id: UUID) -> None:

@@ -16,3 +16,8 @@ class Conflict(InputError):
 
 class TooLarge(InputError):
     """A request's body is past its limit."""
+
+
+class PartlyDeleted(Conflict):
+    def __init__(self) -> None:
+        super().__init__("experiment_id", "it is partly deleted; if it stays so, delete it again")

@@ -132,9 +132,14 @@ def test_a_data_set_deleted_during_a_submission_is_not_found(service, client, mo
     assert census(service) == {}
 
 
-def test_an_experiment_goes_in_steps_and_an_interruption_loses_no_result(
-    service, client, worker, monkeypatch
-):
+@on_sqlite
+def test_a_suite_that_is_refused_leaves_no_data_sets(service, client):
+    with pytest.raises(InputError, match="to test on"):
+        client.submit_experiment(suite="nguyen", protocol={"test_share": 0.9999})
+    assert census(service) == {}
+
+
+def test_an_experiment_goes_in_steps_that_may_be_interrupted(service, client, worker, monkeypatch):
     dataset = client.upload({"x": X, "y": 3 * X})
     before = census(service)
     experiment = start(client, dataset.id, seeds=[*range(6)])
@@ -142,14 +147,23 @@ def test_an_experiment_goes_in_steps_and_an_interruption_loses_no_result(
         worker.run(leases.claim(service, worker.name))
     running = leases.claim(service, worker.name)
     monkeypatch.setattr(deleting, "JOBS_AT_ONCE", 2)
-    monkeypatch.setattr(deleting, "STEP_SECONDS", 0)
+    monkeypatch.setattr(deleting, "STEP_SECONDS", -1)
+    monkeypatch.setattr(deleting, "RUNS_AT_ONCE", 2)
 
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(deleting, "make_way", lambda _: 1 / 0)
-        deleting.delete_experiment(service.database, experiment)
+    def one_step():
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(deleting, "make_way", lambda _: 1 / 0)
+            deleting.delete_experiment(service.database, experiment)
+
+    one_step()
     assert census(service)["jobs"] == 4
     progress = client.summary(experiment).experiment.progress
     assert (progress.succeeded, progress.cancelled) == (3, 3)
+    for _ in range(3):
+        one_step()
+    assert len(list(client.runs(experiment))) == 4
+    with pytest.raises(InputError, match="partly deleted"):
+        client.summary(experiment)
 
     client.delete_experiment(experiment)
     assert worker.run(running) is None

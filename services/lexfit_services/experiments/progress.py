@@ -8,15 +8,15 @@ from sqlalchemy.orm import Session
 
 from lexfit.experiments import schemas
 from lexfit.schemas import JobState, Page
+from lexfit_services.errors import PartlyDeleted
 from lexfit_services.experiments.advancing import refill
-from lexfit_services.experiments.queries import running_in
+from lexfit_services.experiments.queries import open_jobs_of, running_in
 from lexfit_services.experiments.rows import Experiment, Run, Trial
 from lexfit_services.jobs import cancel_job
 from lexfit_services.queries import PAGE_SIZE, find, page
 from lexfit_services.service import Service
 from lexfit_services.storage.columns import Clock
 from lexfit_services.storage.database import Database
-from lexfit_services.storage.rows import Job
 
 PACE_RUNS = 200  # The time left is judged by the pace of this many.
 
@@ -50,9 +50,7 @@ def cancel_experiment(database: Database, experiment_id: UUID) -> schemas.Experi
         session.execute(stop, execution_options={"synchronize_session": False})
         experiment.waiting = 0
         experiment.count(JobState.CANCELLED, experiment.unfinished)
-        is_open = Job.state.in_([JobState.QUEUED, JobState.RUNNING])
-        ours = select(Job.id).where(is_open, Job.submission_id == experiment_id)
-        open_jobs = session.scalars(ours.order_by(Job.id)).all()
+        open_jobs = session.scalars(open_jobs_of(experiment_id)).all()
     for job_id in open_jobs:  # One by one, since a job is locked before its experiment.
         cancel_job(database, job_id)
     return get_experiment(database, experiment_id)
@@ -66,7 +64,8 @@ def retry_experiment(service: Service, experiment_id: UUID) -> schemas.Experimen
         experiment = find(session, Experiment, experiment_id, lock=True)
         if experiment.failed:
             again = update(Run).where(*failed).values(state=JobState.QUEUED, **fresh)
-            session.execute(again, execution_options={"synchronize_session": False})
+            if session.connection().execute(again).rowcount != experiment.failed:
+                raise PartlyDeleted
             experiment.waiting += experiment.failed
             experiment.failed, experiment.finished_at, experiment.queued_at = 0, None, Clock()
         ready = refill(session, experiment)

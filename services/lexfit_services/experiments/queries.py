@@ -16,6 +16,11 @@ OF_TAG = and_(Tag.experiment_id == Run.experiment_id, Tag.dataset == Run.dataset
 OF_TRIAL = and_(Trial.experiment_id == Run.experiment_id, Trial.run == Run.number)
 
 
+def open_jobs_of(experiment_id: UUID) -> Select[Any]:
+    is_open = Job.state.in_([JobState.QUEUED, JobState.RUNNING])
+    return select(Job.id).where(is_open, Job.submission_id == experiment_id).order_by(Job.id)
+
+
 def running_in(experiment_id: UUID) -> Select[Any]:
     """The numbers of the runs that have a job running. It reads only running jobs."""
     running = select(Job.id).where(Job.state == JobState.RUNNING)

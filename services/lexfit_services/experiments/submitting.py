@@ -3,8 +3,9 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, fields
+from math import inf
 from typing import Any
 from uuid import UUID
 
@@ -20,7 +21,7 @@ from lexfit.experiments.suites import PAPER_DESIGN, SUITES
 from lexfit.schemas import JobOptions
 from lexfit.search.spec import Spec
 from lexfit.tables.names import distinct, text_of
-from lexfit_services import datasets, jobs
+from lexfit_services import datasets, deleting, jobs
 from lexfit_services.errors import NotFound
 from lexfit_services.experiments.advancing import refill
 from lexfit_services.experiments.bench import protocol_of, testing_data
@@ -41,16 +42,23 @@ def submit_experiment(
 ) -> schemas.Experiment:
     request = _with_suite_defaults(request)
     ticket = Ticket.of(key, "experiment", request.model_dump())
-    return ticket.once(service.database, lambda: _submit(service, request, ticket), get_experiment)
+
+    def submit() -> schemas.Experiment:
+        with ExitStack() as undo:  # of storing a suite's data sets
+            queued = _submit(service, request, ticket, undo)
+            undo.pop_all()
+        return queued
+
+    return ticket.once(service.database, submit, get_experiment)
 
 
 def _submit(
-    service: Service, request: design.ExperimentRequest, ticket: Ticket
+    service: Service, request: design.ExperimentRequest, ticket: Ticket, undo: ExitStack
 ) -> schemas.Experiment:
     runs = _count_runs(request, service.settings.max_runs)
     configs = _configs(request.configs)
     fewest = 2 * request.protocol.folds if any(len(c.candidates) > 1 for c in configs) else 2
-    problems = _problems(service, request, fewest)
+    problems = _problems(service, request, fewest, undo)
     _check_memory(configs, problems, service.settings.max_search_mb)
     name = request.name or request.suite or _name_of(problems)
     protocol = request.protocol.model_dump()
@@ -142,7 +150,9 @@ def _check_memory(configs: list[Config], problems: list[Problem], most_mb: float
                 Spec(**candidate).check_memory(rows, inputs, most_mb)
 
 
-def _problems(service: Service, request: design.ExperimentRequest, fewest: int) -> list[Problem]:
+def _problems(
+    service: Service, request: design.ExperimentRequest, fewest: int, undo: ExitStack
+) -> list[Problem]:
     given = {f"datasets.{i}": problem for i, problem in enumerate(request.datasets)}
     for i, dataset_id in enumerate(request.dataset_ids):
         given[f"dataset_ids.{i}"] = design.Problem(dataset_id=dataset_id)
@@ -151,7 +161,7 @@ def _problems(service: Service, request: design.ExperimentRequest, fewest: int) 
         with _within(where):
             rows.append(_checked(service, problem, request, fewest))
     # A suite's data sets are stored only once the user's own have passed.
-    for problem in _stored_suite(service.database, request.suite) if request.suite else []:
+    for problem in _stored_suite(service.database, request.suite, undo) if request.suite else []:
         with _within("suite"):
             rows.append(_checked(service, problem, request, fewest))
     names = distinct([row.name for row in rows])
@@ -169,8 +179,9 @@ def _checked(
     name = problem.name or datasets.get_dataset(database, problem.dataset_id).name or "table"
     table = datasets.load_table(database, problem.dataset_id)
     wanted = problem.model_dump(include=JobOptions.model_fields.keys() - {"target"})
-    options = JobOptions(target=target, **wanted)
-    job = jobs.checked_job(options, table, service.settings)
+    options = JobOptions(target=target, method=request.configs[0].method, **wanted)
+    any_memory = service.settings.model_copy(update={"max_search_mb": inf})  # Configs settle it.
+    job = jobs.checked_job(options, table, any_memory)
     data = tables.select(table, **job.selection).data
     train, test = count_rows(data.rows, protocol_of(request.protocol, problem.test_dataset_id))
     if train < fewest or test == 1:
@@ -199,13 +210,17 @@ def _shared_values(job: Job) -> dict[str, Any]:
     return {k: v for k, v in vars(job).items() if k in columns} | {"notes": job.notes[:-1]}
 
 
-def _stored_suite(database: Database, suite: design.SuiteName) -> Iterator[design.Problem]:
+def _stored_suite(
+    database: Database, suite: design.SuiteName, undo: ExitStack
+) -> Iterator[design.Problem]:
     for name, problem in SUITES[suite].items():
         ids = [
             datasets.add_dataset(database, label, tables.table_of(problem.columns(domain))).id
             for label, domain in ((name, problem.domain), (f"{name} test", problem.test_domain))
             if domain
         ]
+        for dataset_id in ids:
+            undo.callback(deleting.delete_dataset, database, dataset_id)
         tag = "solvable" if problem.solvable else "unsolvable"
         yield design.Problem(
             dataset_id=ids[0],

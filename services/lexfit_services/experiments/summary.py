@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from lexfit.experiments import design, schemas
 from lexfit.schemas import JobState
+from lexfit_services.errors import PartlyDeleted
 from lexfit_services.experiments.aggregates import names_of, recurrences
 from lexfit_services.experiments.progress import shown
 from lexfit_services.experiments.rows import Config, Experiment, Problem, Run
@@ -41,6 +42,8 @@ def summarise(database: Database, experiment_id: UUID) -> schemas.Summary:
         runs = select(*_COLUMNS.values()).where(Run.experiment_id == experiment_id)
         rows = session.connection().execute(runs.order_by(Run.number)).all()
         formulas, errors = _formulas(session, experiment_id), _errors(session, experiment_id)
+    if len(rows) != experiment.progress.runs:
+        raise PartlyDeleted
     columns = np.array([*zip(*rows, strict=True)], float)  # NULL becomes NaN.
     cubes = columns.reshape(len(_COLUMNS), len(problems), -1, len(configs))
     results = Results(
