@@ -12,14 +12,9 @@ import json
 import multiprocessing
 import subprocess
 import tempfile
-import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-
-import psutil
 
 from benchmarks.mgp_paper import TABLE_3
 from lexfit import Client
@@ -29,7 +24,7 @@ from lexfit.search.local import search_locally
 from lexfit.search.spec import Spec
 from lexfit.tables import select, table_of
 from tests.service.deployments import Cluster
-from tests.service.servers import LEXFIT
+from tests.service.servers import LEXFIT, timing
 
 SUITE = "nguyen-solvable"
 
@@ -43,23 +38,6 @@ def data_of(name: str) -> Data:
 def fit(name: str, seed: int) -> str:
     spec = Spec.checked("mgp", seed=seed, settings={"preset": "paper"})
     return str(search_locally(data_of(name), spec).report.best.formula)
-
-
-@contextmanager
-def timing() -> Iterator[Counter]:
-    """Seconds on the clock, and of CPU for each kind of process that this one has started."""
-
-    def used() -> Counter:
-        seconds = Counter(clock=time.perf_counter(), command=sum(psutil.Process().cpu_times()[2:4]))
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                kind = next((w for w in ("serve", "worker") if w in child.cmdline()), child.name())
-                seconds[kind] += sum(child.cpu_times()[:4])
-        return seconds
-
-    spent, before = Counter(), used()
-    yield spent
-    spent.update(used() - before)
 
 
 def bare(seeds: int, workers: int) -> tuple[Counter, list[str]]:

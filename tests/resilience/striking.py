@@ -3,7 +3,6 @@
 from tests.service.helpers import submit
 from tests.service.servers import until
 
-BUSY = "SELECT worker FROM batches WHERE state = 'leased'"
 FANNED = {"rounds": 4, "planned": 0.5}  # Each round goes out to every worker.
 
 

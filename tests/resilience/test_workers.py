@@ -10,8 +10,8 @@ import pytest
 
 from lexfit_services import jobs
 from lexfit_services.scheduling.sweeper import sweeping
-from tests.resilience.striking import BUSY, FANNED, mid_job
-from tests.service.deployments import Cluster
+from tests.resilience.striking import FANNED, mid_job
+from tests.service.deployments import BUSY, Cluster
 from tests.service.helpers import submit
 from tests.service.servers import is_gone, until
 

@@ -18,6 +18,8 @@ from tests.service.helpers import assert_undisturbed, sql
 from tests.service.servers import TOY_LEXFIT, Postgres, Process, Redis, until
 from tests.service.toy import Gate
 
+BUSY = "SELECT worker FROM batches WHERE state = 'leased'"
+
 # The database itself notes each write that ends a job, or that touches the end of one.
 _ENDS = "NEW.finished_at IS NOT NULL"
 _NOTE = "INSERT INTO endings VALUES (NEW.id, NEW.state);"

@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections import Counter
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -18,6 +19,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 LEXFIT = [sys.executable, "-m", "lexfit_cli"]
 TOY_LEXFIT = [sys.executable, "-m", "tests.service.toy_lexfit"]
+MIXED_LEXFIT = [sys.executable, "-m", "tests.service.mixed_lexfit"]
 
 
 def until(condition, seconds=60):
@@ -48,11 +50,29 @@ def is_gone(process):
         return True
 
 
+@contextmanager
+def timing():
+    """Seconds on the clock, and of CPU for each kind of process that this one has started."""
+
+    def used() -> Counter:
+        seconds = Counter(clock=time.perf_counter(), command=sum(psutil.Process().cpu_times()[2:4]))
+        for child in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                kind = next((w for w in ("serve", "worker") if w in child.cmdline()), child.name())
+                seconds[kind] += sum(child.cpu_times()[:4])
+        return seconds
+
+    spent, before = Counter(), used()
+    yield spent
+    spent.update(used() - before)
+
+
 class Process:
     """A command in the background. Leaving the block kills it and its children."""
 
     def __init__(self, command, env=None, cwd=ROOT, **options):
         self._log = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
+        self._is_killed = False
         self.process = psutil.Popen(
             [str(word) for word in command],
             env=os.environ | (env or {}),
@@ -67,9 +87,10 @@ class Process:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         self.kill()
-        print(self.output)  # pytest shows it if the test fails.
+        if failure or "PYTEST_CURRENT_TEST" in os.environ:
+            print(self.output)  # pytest shows it if the test fails.
         self._log.close()
 
     @property
@@ -95,8 +116,10 @@ class Process:
         return self.process.wait(60)
 
     def kill(self):
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+        if not self._is_killed:  # Its id may since have gone to another.
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+        self._is_killed = True
         self.process.wait()
 
 

@@ -14,7 +14,7 @@ from lexfit_services.scheduling.checkpoints import Saved, Turn
 from lexfit_services.scheduling.slicing import count_batches
 
 TURN_SECONDS = 1.0  # between checkpoints, when cancellation is noticed and other jobs get in
-REPORT_SHARE = 0.05  # of the search's time. Slow reports come less often than checkpoints.
+REPORT_SHARE = 0.02  # of the search's time. Slow reports come less often than checkpoints.
 
 RunRound = Callable[[Search, Progress[Any], Plan], Sequence[object]]
 

@@ -130,13 +130,17 @@ def claim(service: Service, worker: str, job_id: UUID | None = None) -> Lease | 
 
 @cache
 def _on_postgresql(one_job: bool) -> Select[Any]:
-    """One statement, which locks only the batch that it takes."""
+    """One statement, which locks only the batch that it takes and does not wait for the disk.
+
+    If a crash undoes it, two workers may run the batch, and still only the first may finish it.
+    """
     submissions = _IN_TURN.subquery()
     oldest = _oldest(submissions.c.id, one_job).with_for_update(skip_locked=True).lateral()
     leased = _leasing(select(oldest.c.id).join_from(submissions, oldest, true())).cte()
     serving = _serving(select(leased.c.submission_id).scalar_subquery())
     starting = _starting(select(leased.c.job_id).scalar_subquery())
-    return select(leased).add_cte(serving.cte(), starting.cte())
+    unflushed = func.set_config("synchronous_commit", "off", true())
+    return select(leased, unflushed).add_cte(serving.cte(), starting.cte())
 
 
 @cache

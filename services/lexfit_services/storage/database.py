@@ -110,7 +110,8 @@ def _postgresql(url: URL, lease_seconds: float | None) -> Engine:
     def begin(connection: Connection) -> None:
         # This saves two round trips, and the ROLLBACK at which psycopg forgets what it prepared.
         driver: Any = connection.connection.driver_connection
-        at_once = connection.get_execution_options().get("at_once", False)
+        options = connection.get_execution_options()
+        at_once = "at_once" in options or options.get("isolation_level") == "AUTOCOMMIT"
         if driver.autocommit != at_once:
             driver.autocommit = at_once
 
