@@ -7,6 +7,7 @@ every run. A page's cost is the least of several timings of its request, turn ab
 """
 
 import argparse
+import asyncio
 import tempfile
 import threading
 from collections.abc import Callable
@@ -14,8 +15,8 @@ from functools import partial
 from pathlib import Path
 from uuid import UUID
 
+import httpx
 import numpy as np
-from fastapi.testclient import TestClient
 from sqlalchemy import insert, select, text
 
 from benchmarks.experiments_scale import least, store
@@ -41,10 +42,11 @@ def service_of(settings: Settings, database: Database) -> Service:
 
 
 def requests(service: Service, addresses: dict[str, str]) -> Pages:
-    http = TestClient(create_app(service), base_url="http://localhost")
+    transport = httpx.ASGITransport(create_app(service))
+    http = httpx.AsyncClient(transport=transport, base_url="http://localhost")
 
     def get(address: str) -> object:
-        return http.get(address).raise_for_status()
+        return asyncio.run(http.get(address)).raise_for_status()
 
     return {name: partial(get, address) for name, address in addresses.items()}
 

@@ -33,12 +33,13 @@ def test_a_scientist_uploads_a_table_watches_the_job_and_exports_another_formula
     visit, client, worker
 ):
     page = visit.page
-    rows = "".join(f"{x / 4},{3 * (x / 4) ** 2 + x / 4}\n" for x in range(1, 21))
-    visit.upload(f"{TAG}.csv", f"{TAG},{SUM}\n{rows}")
+    rows = "".join(f"{x / 4},{x % 20 or 'oops'},{3 * (x / 4) ** 2 + x / 4}\n" for x in range(1, 21))
+    visit.upload(f"{TAG}.csv", f"{TAG},spoilt,{SUM}\n{rows}")
     expect(page.get_by_role("heading", level=1)).to_have_text(f"{TAG}.csv")
     expect(page.get_by_role("radio", name=SUM)).to_be_checked()
+    expect(page.get_by_role("row", name="spoilt")).to_contain_text("The column will be left out")
     page.get_by_text("Inputs, error bars, method and budget").click()
-    page.get_by_role("checkbox", name=TAG).check()
+    expect(page.get_by_role("checkbox")).to_have_count(1)
     page.get_by_label("Method").select_option("mgp")
     page.get_by_label("Seed").fill("3")
     visit.button("Find the formula").click()
@@ -180,6 +181,14 @@ def test_a_first_visit_offers_an_example_and_explains_what_it_refuses(visit, cli
     expect(page.get_by_role("alert")).to_contain_text("write a power as x**2")
     visit.forgive("422")
     assert not list(client.jobs())
+    page.get_by_label("A formula of your own").fill("k*distance**2")
+    page.get_by_role("checkbox", name="distance").check()
+    page.get_by_label("Time limit").fill("2.5")
+    page.keyboard.press("Enter")
+    visit.reaches("Queued")
+    (job,) = client.jobs()
+    assert (job.formulas, job.max_time) == (["k*distance**2"], 2.5)
+    assert not [note for note in job.notes if "planet" in note]  # Only the ticked one was tried.
 
     page.goto("/")
     drop = """() => {

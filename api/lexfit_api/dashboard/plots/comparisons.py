@@ -1,13 +1,21 @@
 """Configurations side by side, as SRBench and the TIR paper show them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from lexfit.experiments.schemas import Group, Standing
-from lexfit_api.dashboard.plots.parts import Figure, axis, colour, figure, label, symbol
+from lexfit_api.dashboard.plots.parts import (
+    Figure,
+    axis,
+    colour,
+    figure,
+    label,
+    symbol,
+    with_legend,
+)
 from lexfit_api.dashboard.wording import number, score
 
 LOWEST = -1.0  # R² has no lower bound. Whatever is worse, or undefined, is drawn here.
-_SCORE = "R², median of medians"
 
 
 def error_bars(group: Group) -> Figure | None:
@@ -31,7 +39,8 @@ def error_bars(group: Group) -> Figure | None:
         "range": [-0.6, len(judged) - 0.4],
         "ticks": "",
     }
-    return figure(traces, axis(_SCORE, nticks=6), rows, height=max(300, 70 + 30 * len(judged)))
+    x = axis(_title(standing.low for _, standing in judged), nticks=6)
+    return figure(traces, x, rows, height=max(300, 70 + 30 * len(judged)))
 
 
 def accuracy_against_size(group: Group) -> Figure | None:
@@ -42,11 +51,18 @@ def accuracy_against_size(group: Group) -> Figure | None:
         if standing.size is not None
     ]
     x = axis("Size, median of medians", rangemode="tozero")
-    return figure(traces, x, axis(_SCORE), showlegend=True) if traces else None
+    y = axis(_title(standing.score for _, standing in _judged(group) if standing.size))
+    return figure(traces, x, y, **with_legend(len(traces))) if traces else None
 
 
 def _judged(group: Group) -> list[tuple[int, Standing]]:
     return [(i, one) for i, one in enumerate(group.standings) if one.succeeded + one.failed]
+
+
+def _title(scores: Iterable[float | None]) -> str:
+    """A downloaded plot has no caption to say that it is cut."""
+    is_cut = any(_placed(r2) != r2 for r2 in scores)
+    return "R², median of medians" + f" (cut at {number(LOWEST)})" * is_cut
 
 
 def _placed(r2: float | None) -> float:

@@ -42,6 +42,11 @@ def figure(traces: list[dict[str, Any]], x: Any, y: Any, **layout: Any) -> Figur
     return {"data": traces, "layout": {"xaxis": x, "yaxis": y, **layout}}
 
 
+def with_legend(names: int) -> dict[str, Any]:
+    """The layout of a plot that grows to hold its legend."""
+    return {"showlegend": True, "height": min(280 + 10 * names, 600)}
+
+
 def log_axis(title: str, low: float, high: float) -> dict[str, Any]:
     """With ticks only at whole decades, and not too many."""
     decades = math.log10(high) - math.log10(low)

@@ -16,6 +16,7 @@ from lexfit_api.dashboard.plots.parts import (
     figure,
     label,
     log_axis,
+    with_legend,
 )
 from lexfit_api.dashboard.wording import duration, number, words
 from lexfit_services.browsing.curves import RunCurve
@@ -116,7 +117,7 @@ def overlaid(curves: list[RunCurve], configs: list[str]) -> Figure | None:
         traces.append(line | legend | end | style | {"text": f"{legend['name']}, seed {run.seed}"})
         named.add(run.config)
     x = axis("Work", exponentformat="SI") if by_work else axis("Seconds of search")
-    return figure(traces, x | {"rangemode": "tozero"}, errors.layout, showlegend=True)
+    return figure(traces, x | {"rangemode": "tozero"}, errors.layout, **with_legend(len(named)))
 
 
 def _line(x: list[Any], y: list[float | None], index: int) -> dict[str, Any]:

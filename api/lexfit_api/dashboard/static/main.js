@@ -1,6 +1,7 @@
 // What clicks and keys do. Templates ask for each behaviour with a data- attribute.
 
 import { call } from "./calls.js";
+import { fitFormula, revealChosen } from "./findings.js";
 import { go, start } from "./live.js";
 import { drawPlots, imageOf } from "./plots.js";
 import { toast } from "./toast.js";
@@ -95,19 +96,10 @@ function offerInputs({ elements }) {
 }
 on("change", "#new-job", offerInputs);
 
-// A long front scrolls, once for each formula that is shown, to have that one in view.
-let revealed;
-function revealChosen() {
-  const row = document.querySelector(".front tr:has([aria-current])");
-  if (!row || row === revealed) return;
-  revealed = row;
-  const box = row.closest(".front");
-  const top = row.offsetTop - box.scrollTop;
-  if (top < 0 || top > box.clientHeight - row.offsetHeight) box.scrollTop += top - box.clientHeight / 2;
+for (const update of [fitFormula, revealChosen, drawPlots]) {
+  document.querySelector("main").addEventListener("changed", update);
 }
-
-document.querySelector("main").addEventListener("changed", drawPlots);
-document.querySelector("main").addEventListener("changed", revealChosen);
+addEventListener("resize", fitFormula);
 document.querySelectorAll("#new-job").forEach(offerInputs);
 document.querySelectorAll("#upload").forEach(takeUploads);
 start();

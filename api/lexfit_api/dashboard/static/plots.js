@@ -62,7 +62,7 @@ async function draw(plot) {
 export async function imageOf(plot) {
   await plotly();
   const { data, layout } = styled(plot, PAPER_FONT, "light");
-  const size = { width: 640, height: layout.height + 60 };
+  const size = { width: plot.closest(".broad") ? 960 : 640, height: layout.height + 60 };
   return Plotly.toImage(
     { data, layout: { ...layout, paper_bgcolor: "white" } },
     { format: "svg", ...size },
@@ -90,7 +90,7 @@ function styled(plot, font, scheme) {
     layout: {
       font,
       hoverlabel: { bgcolor: "--surface", bordercolor: "--edge", font: { ...font, color: "--ink" } },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
+      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", tracegroupgap: 0 },
       margin: { l: 8, r: 16, t: 8, b: 8 },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
