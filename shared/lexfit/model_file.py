@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from lexfit import schemas
 from lexfit.errors import InputError
@@ -53,6 +53,13 @@ class ModelFile(Header):
     inputs: list[SavedInput] = Field(fail_fast=True)
     chosen: int  # the position on the front of the model that predicts
     front: list[SavedModel] = Field(fail_fast=True)
+
+    @field_validator("inputs")
+    @classmethod
+    def _have_their_own_names(cls, inputs: list[SavedInput]) -> list[SavedInput]:
+        if len({one.name for one in inputs}) < len(inputs):
+            raise ValueError("two of them have the same name")
+        return inputs
 
 
 def saved(model: Model) -> SavedModel:

@@ -82,3 +82,10 @@ def test_a_small_file_cannot_ask_for_a_vast_formula(saved):
     content["front"][0]["tokens"] = [["variable", 0], *[["variable", 0], "add"] * 2000]
     with pytest.raises(InputError, match="not what its tokens say"):
         Predictor.from_json(json.dumps(content))
+
+
+def test_two_inputs_cannot_share_a_name(saved):
+    content = json.loads(saved)
+    content["inputs"][1]["name"] = "x"
+    with pytest.raises(InputError, match="the same name"):
+        Predictor.from_json(json.dumps(content))
