@@ -57,6 +57,12 @@ class Data:
         return roots
 
     @cached_property
+    def mean(self) -> float:
+        """The target's weighted mean, which is the best constant model."""
+        weights = None if self.weights is None else self.root_weights**2
+        return float(np.average(self.y, weights=weights))
+
+    @cached_property
     def spread(self) -> float:
         """The constant model's RMSE: the scale of every threshold on the error.
 
@@ -64,9 +70,9 @@ class Data:
         """
         if self.y.min() == self.y.max():
             return abs(float(self.y[0])) or 1.0
-        return self.rmse(np.average(self.y, weights=self.weights))
+        return self.rmse(self.mean)
 
-    def rmse(self, predicted: Floats | np.float64) -> float:
+    def rmse(self, predicted: Floats | float) -> float:
         """The weighted root mean squared error, or infinity if a prediction is not finite."""
         with np.errstate(all="ignore"):
             residual = (predicted - self.y) * self.root_weights

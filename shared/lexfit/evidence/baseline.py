@@ -35,7 +35,7 @@ def baseline_of(split: Split) -> Baseline:
 def linear_tree(data: Data) -> Node:
     """The same fit as a formula."""
     terms = (parameter(1) * variable(column) for column in range(data.inputs))
-    return refitted(reduce(Node.__add__, terms) + parameter(1), data, precisely=False)
+    return refitted(reduce(Node.__add__, terms) + parameter(1), data, data.box, precisely=False)
 
 
 def _plane(data: Data, at: Data) -> Floats:

@@ -1,22 +1,29 @@
 """Refitting a formula's constants, which are already close, on more rows."""
 
+from lexfit.arrays import Floats
 from lexfit.data import Data
 from lexfit.formula import program as programs
 from lexfit.formula.fitting import fit_constants, target_of
+from lexfit.formula.intervals import bounds
 from lexfit.formula.marquardt import minimise
 from lexfit.formula.tree import PARAMETER, Node, fold, parameter, parameters_of, with_parameters
 
 
-def refitted(tree: Node, data: Data, *, precisely: bool) -> Node:
-    """The same structure, with other parameters. A quick refit stops far within their errors."""
+def refitted(tree: Node, data: Data, box: Floats, *, precisely: bool = True) -> Node:
+    """The same structure with other parameters, unless they would bring a pole into the box.
+
+    A refit that is not precise stops far within the parameters' errors.
+    """
     if not parameters_of(tree):
         return tree
-    if precisely:
-        return fold(fit_constants(tree, data, 30), _with_sign_outside)
+    after = fit_constants(tree, data, 30) if precisely else _roughly_fitted(tree, data)
+    return fold(after, _with_sign_outside) if bounds(after, box) or not bounds(tree, box) else tree
+
+
+def _roughly_fitted(tree: Node, data: Data) -> Node:
     program = programs.program_of(tree)
     minimise(program, target_of(data), 5, 1e-7)
-    values = program.values[program.codes == programs.PARAMETER]
-    return fold(with_parameters(tree, values), _with_sign_outside)
+    return with_parameters(tree, program.values[program.codes == programs.PARAMETER])
 
 
 def _with_sign_outside(node: Node, args: list[Node]) -> Node:

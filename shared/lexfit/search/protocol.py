@@ -63,6 +63,9 @@ class Findings:
     blocks: Sequence[Block] = ()
     series: dict[str, list[float]] = field(default_factory=dict)  # curves by step, by name
     traits: dict[str, str | int | float] = field(default_factory=dict)  # facts about the run
+    # Whether the constants were fitted on only some of the rows that the method was given.
+    # A final report then refits them on every row, even if none was withheld.
+    is_sampled: bool = False
 
 
 SettingsT = TypeVar("SettingsT", bound=MethodSettings)

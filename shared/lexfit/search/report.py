@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lexfit.arrays import Floats
 from lexfit.data import Data
 from lexfit.evidence.baseline import Baseline, baseline_of, linear_tree
 from lexfit.evidence.holdout import Split
@@ -16,7 +17,7 @@ from lexfit.evidence.typed import fit_typed, typed_tree
 from lexfit.evidence.uncertainty import uncertainty_of
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.formula import Formula
-from lexfit.formula.intervals import bounds, input_box
+from lexfit.formula.intervals import input_box
 from lexfit.formula.tree import Node, parameter
 from lexfit.search.protocol import Findings
 from lexfit.search.spec import Spec
@@ -68,7 +69,8 @@ class Reporter:
             trees.append(linear_tree(self._split.searched))
         found = [self._candidate(tree) for tree in dict.fromkeys(trees)]
         candidates, reason = self._chosen(found, findings.reason)
-        models = [self._finished(model, final) for model in _front(candidates, WORTH_SHOWING)]
+        refit = final and (findings.is_sampled or self._split.count > 0)
+        models = [self._finished(one, final, refit) for one in _front(candidates, WORTH_SHOWING)]
         archives = [
             ArchiveMember(block.archive, Formula(block.tree, self._data.names), block.rmse)
             for block in findings.blocks
@@ -86,9 +88,7 @@ class Reporter:
         """Mark the first, which is the method's choice, unless another must take its place."""
         best = found[0]
         if best[1] == np.inf:
-            searched = self._split.searched
-            mean = parameter(np.average(searched.y, weights=searched.root_weights**2))
-            found.append(self._candidate(mean))
+            found.append(self._candidate(parameter(self._split.searched.mean)))
             best = min((one for one in found if one[0].size <= best[0].size), key=_error)
             reason = (
                 "The search's own choice is undefined at a row of the table. "
@@ -105,22 +105,21 @@ class Reporter:
         others = [one for one in (*self._typed, *found) if one is not best]
         return [(replace(best[0], recommended=True), best[1]), *others], reason
 
-    def _finished(self, model: Model, final: bool) -> Model:
+    def _finished(self, model: Model, final: bool, refit: bool) -> Model:
         """With its constants refitted, if that is due, and their errors."""
         rows = self._data if final and (model.recommended or model.typed) else self._sample
-        if final and self._split.count and self._rounding < model.scores.rmse < np.inf:
+        if refit and self._rounding < model.scores.rmse < np.inf:
             model = self._refitted(model, rows)
         return replace(model, uncertainty=uncertainty_of(model.formula.tree, rows))
 
     def _refitted(self, model: Model, rows: Data) -> Model:
         """The same structure with better constants, unless they would bring in a pole."""
         before = model.formula.tree
-        after = refitted(before, rows, precisely=model.recommended or bool(model.typed))
+        after = refitted(before, rows, self._box, precisely=model.recommended or bool(model.typed))
         if after is before:
             return model
         scores = scores_of(evaluate(after, self._data.columns), self._data)
-        box = input_box(self._data, self._spec.settings.get("domains") or {})
-        if scores.rmse < model.scores.rmse and (bounds(after, box) or not bounds(before, box)):
+        if scores.rmse < model.scores.rmse:
             return replace(model, formula=Formula(after, self._data.names), scores=scores)
         return model
 
@@ -133,6 +132,10 @@ class Reporter:
     @cached_property
     def _baseline(self) -> Baseline:
         return baseline_of(self._split)
+
+    @cached_property
+    def _box(self) -> Floats:
+        return input_box(self._data, self._spec.settings.get("domains") or {})
 
     @cached_property
     def _sample(self) -> Data:

@@ -28,7 +28,7 @@ def findings_of(front: Population, space: Space, final: bool) -> Findings:
     data = space.data
     if data.y.min() == data.y.max():
         return Findings(parameter(data.y[0]), "The target is constant.")
-    mean = parameter(np.average(data.y, weights=data.root_weights**2))
+    mean = parameter(data.mean)
     models = space.fitter.models(front.genomes)
     trees = [model.tree if model else mean for model in models]
     costs = final_costs_of(front, trees, space) if final else costs_of(front, space)
