@@ -64,6 +64,13 @@ def empty(cluster: Cluster) -> None:
     until(lambda: not cluster.sql("SELECT id FROM submissions"), 300)
 
 
+def warm_up(cluster: Cluster, workers: int) -> None:
+    """A process compiles each statement the first time that it runs it."""
+    experiment(cluster.service(), 3 * workers, sleep=0.5)
+    wide(cluster.service(), 2 * workers, rounds=1, sleep=0.5)
+    empty(cluster)
+
+
 def busy(cluster: Cluster, workers: int, seconds: int) -> None:
     service = cluster.service()
     print(f"{workers} workers, with batches that sleep for 1 s (target: 90% busy)")
@@ -91,7 +98,7 @@ def busy(cluster: Cluster, workers: int, seconds: int) -> None:
 def ceiling(cluster: Cluster, seconds: int) -> None:
     service = cluster.service()
     print("Batches that take no time: how many a second, and milliseconds of CPU for each")
-    cancel = experiment(service, 100_000, sleep=0)
+    cancel = experiment(service, 2000 * (seconds + 2), sleep=0)
     show("whole jobs of one experiment", *pace(cluster, seconds))
     cancel()
     wide(service, 2048, 1000, sleep=0)
@@ -110,15 +117,16 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=10, help="of each measurement")
     options = parser.parse_args()
     METHODS["toy"] = TOY
-    connections = f"max_connections={2 * options.workers + 20}"
+    connections = f"max_connections={3 * options.workers + 20}"
     with Cluster.as_deployed(TOY_LEXFIT, connections) as cluster:
         for worker in [cluster.worker(CHILDREN) for _ in range(options.workers // CHILDREN)]:
             worker.says("is ready", seconds=300)
         cluster.await_workers(options.workers)
+        warm_up(cluster, options.workers)
         busy(cluster, options.workers, options.seconds)
-        [held] = cluster.sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'lexfit'")
-        print(f"They hold {held} connections")
         ceiling(cluster, options.seconds)
+        [held] = cluster.sql("SELECT count(*) FROM pg_stat_activity WHERE usename = 'lexfit'")
+        print(f"PostgreSQL has {held} connections")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ SEARCHES = [
     {"method": "mgp", "settings": {"derivations": 100, "boosting_stages": 0}},
     {"method": "tir", "max_work": 300, "settings": {"population_size": 100}},
     {"method": "itea", "max_work": 300, "settings": {"population_size": 100}},
-    {"method": "auto", "max_work": 20_000},
+    {"method": "auto", "max_work": 5_000},
 ]
 _A, _B, _NOISE = np.random.default_rng(0).uniform(1, 3, (3, 120))
 TABLE = {"a": _A, "b": _B, "y": _A * np.log(_A + _B) + 0.1 * _NOISE}

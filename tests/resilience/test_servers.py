@@ -94,5 +94,6 @@ def test_postgresqls_disk_fills(cluster):
     gate.open()
     cluster.supervisor.says("Worker .* cannot use the database.*No space left")
     cluster.disk.free()
+    cluster.revive_postgresql()
 
     cluster.assert_came_through(job_id)

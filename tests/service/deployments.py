@@ -2,11 +2,12 @@
 
 import secrets
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from uuid import UUID
 
 import psutil
+from sqlalchemy.exc import OperationalError
 
 from lexfit.schemas import Metric
 from lexfit_services import jobs, results
@@ -122,6 +123,17 @@ class Cluster(Deployment):
     def service(self):
         """For calling use cases as an API process would. It does not sweep."""
         return Service(self.settings, self.database, CeleryBell(celery_app(self.settings)))
+
+    def revive_postgresql(self):
+        """With no room for its log it stops, and an operator would start it again."""
+
+        def answers():
+            if not self.postgres.is_running:
+                self.postgres.start()
+            with suppress(OperationalError):
+                return self.sql("SELECT 1")
+
+        until(answers)
 
     def worker(self, concurrency=1, **options):
         return self.start("worker", "--concurrency", concurrency, **options)

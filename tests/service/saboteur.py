@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 
 import psutil
-from sqlalchemy.exc import OperationalError
 
 from lexfit_services import jobs
 from tests.service.deployments import BUSY
@@ -70,8 +69,7 @@ class Saboteur:
         self._disk.fill()
         time.sleep(self._random.uniform(0.5, 1.5) * self._lease)
         self._disk.free()
-        # With no room for its log, PostgreSQL stops. An operator would start it again.
-        until(self._database_answers)
+        self._cluster.revive_postgresql()
 
     def strike_duplicate_messages(self):
         for _ in range(10):
@@ -103,10 +101,3 @@ class Saboteur:
         end(self.workers.pop(self._random.randrange(len(self.workers))))
         self.workers.append(self._cluster.worker(CHILDREN))
         self.workers[-1].says("is ready", seconds=600)
-
-    def _database_answers(self):
-        if not self._cluster.postgres.is_running:
-            self._cluster.postgres.start()
-        with suppress(OperationalError):
-            return self._cluster.sql("SELECT 1")
-        return False

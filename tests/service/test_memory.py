@@ -86,16 +86,17 @@ def test_the_data_that_is_kept_is_bounded_in_bytes(service, held):
     assert held() - before < 4 * ROWS
 
 
-def test_a_data_set_travels_to_a_worker_once(service, worker, monkeypatch):
+@pytest.mark.parametrize("megabytes", [1, 256])
+def test_a_data_set_travels_to_a_worker_once(service, monkeypatch, megabytes):
     loads = Mock(wraps=searches.load_table)
     monkeypatch.setattr(searches, "load_table", loads)
     monkeypatch.setattr(lead, "count_batches", lambda *_: 3)
     first = run_on(service, noise(ROWS, 0), rounds=3)
-    for seed in range(1, 2 * searches.KEPT):
+    for seed in range(1, searches.KEPT + 2):
         request = JobRequest(dataset_id=first.dataset_id, target="y", method="toy", seed=seed)
         jobs.submit_job(service, request)
 
-    worker.drain()
+    with_room(service, megabytes).drain()
 
     assert loads.call_count == 1
 

@@ -1,11 +1,13 @@
 """A cluster's worker: Celery's pool, with the claim loop in each of its processes."""
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
 
 from celery import signals
+from sqlalchemy.orm import configure_mappers
 
 from lexfit.search.methods import compile_kernels
 from lexfit_services.logs import configure_logging
@@ -24,6 +26,8 @@ def run_celery(settings: Settings, concurrency: int, on_ready: Callable[[], None
     signals.setup_logging.connect(lambda **_: configure_logging(settings), weak=False)
     open_database(settings).close()
     compile_kernels()  # before the fork, so that a replacement child starts at once
+    configure_mappers()
+    gc.freeze()  # The children then neither scan nor copy what they inherit.
     child = _Child(settings)
     signals.worker_ready.connect(lambda **_: on_ready(), weak=False)
     signals.worker_process_init.connect(child.start)

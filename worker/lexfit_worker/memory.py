@@ -27,15 +27,23 @@ class Memory:
     def is_over(self) -> bool:
         return sum(entry.size for entry in self._entries.values()) > self._most_bytes
 
+    def find(self, key: Hashable, user: Hashable) -> Any:
+        """None if it is not kept."""
+        if entry := self._entries.pop(key, None):
+            self.keep(key, user, entry.value, entry.size)
+        return entry and entry.value
+
+    def keep(self, key: Hashable, user: Hashable, value: object, size: int) -> None:
+        self._entries[key] = _Entry(value, size, user)
+
     def get(
         self, key: Hashable, user: Hashable, make: Callable[[], T], size: Callable[[T], int]
     ) -> T:
-        if (entry := self._entries.pop(key, None)) is None:
+        value: T | None = self.find(key, user)
+        if value is None:
             self.trim(user)  # first, so that two large tables are never held together
-            entry = _Entry(made := make(), size(made), user)
-        self._entries[key], entry.user = entry, user
-        self.trim(user)
-        value: T = entry.value
+            value = make()
+            self.keep(key, user, value, size(value))
         return value
 
     def trim(self, user: Hashable = None) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
 from time import perf_counter
@@ -29,6 +30,7 @@ STAY = 10  # times as long as a job took to load, for which it is not dropped fo
 class Loaded:
     search: Search
     bench: Bench | None  # if the job is part of an experiment
+    source: Hashable  # the key of its data
 
     @property
     def size(self) -> int:
@@ -72,8 +74,11 @@ class Searches:
 
     def rest(self) -> None:
         """With no job to come back to, keep only what there is room for."""
-        with self._loading:
-            self._memory.trim()
+        if self._loading.acquire(blocking=False):  # The thread that renews leases must not wait.
+            try:
+                self._memory.trim()
+            finally:
+                self._loading.release()
 
     def clear(self, job_id: UUID) -> bool:
         """Free everything, and say whether other jobs had any of it."""
@@ -85,11 +90,14 @@ class Searches:
         self._memory.forget(job_id)
 
     def _get(self, job_id: UUID) -> Loaded:
-        began = perf_counter()
-        loaded = self._memory.get(job_id, job_id, partial(self._load, job_id), lambda it: it.size)
-        if self._memory.is_over:
-            until = began + STAY * (perf_counter() - began)
-            self._stay = job_id, max(until, self._stay[1] if self._stay[0] == job_id else 0.0)
+        loaded: Loaded | None = self._memory.find(job_id, job_id)
+        if loaded is None:
+            began, loaded = perf_counter(), self._load(job_id)
+            self._memory.keep(job_id, job_id, loaded, loaded.size)
+            self._memory.trim(job_id)
+            if self._memory.is_over:
+                self._stay = job_id, began + STAY * (perf_counter() - began)
+        self._memory.find(loaded.source, job_id)  # which is in use too
         return loaded
 
     def _load(self, job_id: UUID) -> Loaded:
@@ -102,7 +110,7 @@ class Searches:
         source = job.dataset_id, json.dumps(job.selection)
         data = self._memory.get(source, job_id, partial(self._selected, job), _size)
         if job.protocol is None:
-            return Loaded(Search(data, spec), None)
+            return Loaded(Search(data, spec), None, source)
         test = truth = None
         if job.rung is None and job.test_dataset_id:
             testing = partial(self._testing, job)
@@ -111,7 +119,7 @@ class Searches:
             parsed = partial(Truth, job.truth, data)
             truth = self._memory.get((*source, job.truth), job_id, parsed, lambda _: 0)
         bench = Bench.of(job, data, test, truth)
-        return Loaded(Search(bench.train, spec), bench)
+        return Loaded(Search(bench.train, spec), bench, source)
 
     def _selected(self, job: Any) -> Data:
         data = tables.select(load_table(self._database, job.dataset_id), **job.selection).data

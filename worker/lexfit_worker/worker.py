@@ -50,6 +50,7 @@ class Worker:
         self.searches = Searches(service)
         self._held: set[Lease] = set()
         self._dropped: set[Lease] = set()  # in an outage; handed back once the database answers
+        self._is_retired = False  # Its jobs then pass to another version.
         self._free = 1  # workers, when they were last counted
         self._last_batch = perf_counter()
 
@@ -87,6 +88,9 @@ class Worker:
             self.service.doorbell.ring(1)
         except DBAPIError as error:
             log.error("Worker %s cannot use the database: %s", self.name, error.orig)
+            if versions.is_outdated(self.service.database):
+                log.error("Worker %s retires, as the tables are from a newer Lexfit", self.name)
+                self._is_retired = True
         finally:
             if lease:  # or the process has been told to exit
                 self._dropped.add(lease)
@@ -104,6 +108,8 @@ class Worker:
             self._last_batch = perf_counter()
 
     def _claim(self) -> Lease | None:
+        if self._is_retired:
+            return None
         favourite = self.searches.favourite
         lease = favourite and leases.claim(self.service, self.name, favourite)
         return lease or leases.claim(self.service, self.name, self.job_id)
@@ -119,7 +125,8 @@ class Worker:
             reason = f"a worker ran out of memory on one of its batches. {error}".strip()
             log.error("A job has failed: %s", reason)
         except Exception as error:
-            if is_outage(error):
+            is_refused = isinstance(error, DBAPIError)
+            if is_outage(error) or (is_refused and versions.is_outdated(self.service.database)):
                 raise
             # A search is deterministic, so another try would end alike.
             reason = f"{type(error).__name__}: {error}"
@@ -167,7 +174,7 @@ class Worker:
         for lease in self._held.copy():
             leases.renew(self.service, lease)
         self._hand_back_dropped()
-        if self.job_id is None:
+        if self.job_id is None and not self._is_retired:
             presence.announce(self.service, self.name)
             is_idle = perf_counter() - self._last_batch > self.service.settings.lease_seconds
             if is_idle and not self._held:

@@ -3,21 +3,23 @@
 import socket
 from functools import cache
 
-from sqlalchemy import Executable, delete, func, select
+from sqlalchemy import Connection, Executable, delete, func, select
 from sqlalchemy.orm import Session
 
 from lexfit_services.scheduling.leases import UNTIL
-from lexfit_services.scheduling.queue import count_ready
+from lexfit_services.scheduling.queue import IS_LEASED, count_ready
 from lexfit_services.service import Service
 from lexfit_services.storage.columns import Clock
 from lexfit_services.storage.database import Database, upsert
-from lexfit_services.storage.rows import Worker
+from lexfit_services.storage.rows import Batch, Worker
 from lexfit_services.version import VERSION
 
 IS_ALIVE = Worker.alive_until > Clock()
 
 _COUNT = select(func.count()).where(IS_ALIVE)
 _COUNT_PEERS = _COUNT.where(Worker.version == VERSION)
+_COUNT_BUSY = select(func.count()).select_from(Batch).where(IS_LEASED)
+_COUNT_IDLE = select(_COUNT.scalar_subquery() - _COUNT_BUSY.scalar_subquery())
 
 
 def announce(service: Service, name: str) -> None:
@@ -43,6 +45,10 @@ def withdraw(database: Database, name: str) -> None:
 
 def count_alive(session: Session, host: str | None = None) -> int:
     return session.execute(_COUNT.where(Worker.host == host) if host else _COUNT).scalar_one()
+
+
+def count_idle(connection: Connection) -> int:
+    return connection.execute(_COUNT_IDLE).scalar_one()
 
 
 def count_free(database: Database) -> int:

@@ -10,6 +10,7 @@ from sqlalchemy import Double, bindparam, case, delete, select, update
 
 from lexfit_services.scheduling.leases import LEASE_COLUMNS, Lease, LeaseLost, fail
 from lexfit_services.scheduling.periodic import repeating
+from lexfit_services.scheduling.presence import count_idle
 from lexfit_services.scheduling.queue import IS_LEASED, count_ready
 from lexfit_services.scheduling.versions import pass_on_orphans
 from lexfit_services.service import Service
@@ -18,7 +19,6 @@ from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Batch, BatchState, Sweep, Worker
 
 MOST_DEATHS = 3
-MOST_RINGS = 256  # A worker that wakes keeps claiming, so more would only flood the broker.
 SWEEPS_PER_LEASE = 10
 BATCH_HISTORY = 86400  # seconds
 
@@ -68,7 +68,8 @@ def sweep(service: Service, unless_within: float = 0.0) -> None:
     with database.at_once() as connection:
         for statement in (*_FORGET, _SUCCEED):
             connection.execute(statement)
-        ready = count_ready(connection, most=MOST_RINGS)
+        # A worker that wakes keeps claiming, so a busy one needs no ring.
+        ready = count_ready(connection, most=max(1, count_idle(connection)))
     if ready:
         service.doorbell.ring(ready)
 

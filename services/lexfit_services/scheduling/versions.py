@@ -4,8 +4,12 @@ Only workers of a submission's version claim its batches. When none is left, the
 to a version that has workers. They cannot trust its checkpoints, so they start its jobs again.
 """
 
-from sqlalchemy import Double, bindparam, delete, exists, select, update
+from contextlib import suppress
 
+from sqlalchemy import Double, bindparam, delete, exists, select, text, update
+from sqlalchemy.exc import DBAPIError
+
+from lexfit_migrations import HEAD
 from lexfit_services.scheduling.leases import Lease, finish, lease_next
 from lexfit_services.scheduling.presence import IS_ALIVE
 from lexfit_services.scheduling.queue import IS_LEASED
@@ -41,6 +45,13 @@ _PASS_ON = _PASS_ON.values(version=_HEIR.scalar_subquery())
 def pass_on_orphans(database: Database, lease_seconds: float) -> None:
     with database.at_once() as connection:
         connection.execute(_PASS_ON, {"grace": GRACE_LEASES * lease_seconds})
+
+
+def is_outdated(database: Database) -> bool:
+    """Whether a newer Lexfit has migrated the tables since this process started."""
+    with suppress(DBAPIError), database.reader.connect() as connection:
+        return bool(connection.scalar(text("SELECT version_num FROM alembic_version")) > HEAD)
+    return False
 
 
 def adopt(service: Service, lease: Lease) -> Lease:

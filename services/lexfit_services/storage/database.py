@@ -96,8 +96,9 @@ def _postgresql(url: URL, lease_seconds: float | None) -> Engine:
     server |= dict.fromkeys(
         ["tcp_user_timeout", "idle_in_transaction_session_timeout"], milliseconds
     )
-    # A worker keeps one connection, and needs no ping: after an error it simply tries again.
-    pool: dict[str, Any] = {"pool_size": 1} if lease_seconds else {"pool_pre_ping": True}
+    # A worker has a connection for batches and one for chores. After an error it just tries again.
+    own = {"pool_size": 2, "max_overflow": 1, "pool_use_lifo": True}
+    pool: dict[str, Any] = own if lease_seconds else {"pool_pre_ping": True}
     query = {name: str(value) for name, value in client.items()} | dict(url.query)
     engine = create_engine(url.set(query=query), hide_parameters=True, **pool)
 
