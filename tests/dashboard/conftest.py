@@ -2,12 +2,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from lexfit import Client
-from tests.dashboard.visiting import Visit
+from tests.dashboard.visiting import PATIENCE, visiting
 from tests.service.conftest import _toy_method, service, worker  # noqa: F401
 from tests.service.helpers import serving
 from tests.service.servers import program
 
-PATIENCE = 120_000  # milliseconds. A cold machine may be compiling kernels.
+_LEAN = ["--disable-gpu", "--disable-software-rasterizer"]
 
 
 @pytest.fixture
@@ -22,14 +22,11 @@ def browser():
     chromium = program("chromium", "apt-get install chromium")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=_LEAN)
 
 
 @pytest.fixture
 def visit(browser, client):
-    """A tab on the service, which must end with no complaint."""
-    with browser.new_context(base_url=client.url) as context:
-        context.set_default_timeout(PATIENCE)
-        visit = Visit(context.new_page(), client.url)
+    """A tab on the service."""
+    with visiting(browser, client.url) as visit:
         yield visit
-        assert visit.complaints == []

@@ -6,7 +6,6 @@ from dataclasses import replace
 from http.cookies import SimpleCookie
 
 import httpx
-import pytest
 
 from lexfit_api.keys import COOKIE, SESSION_SECONDS, Key
 from lexfit_services.settings import Settings
@@ -110,20 +109,21 @@ def test_signing_in_leads_to_no_other_site(service):
 
 
 @on_sqlite
-@pytest.mark.parametrize("path", ["/", "/docs", "/nothing", "/api/v1/jobs", "/static/icon.svg"])
-def test_every_response_has_a_strict_policy(client, path):
-    response = httpx.get(client.url + path, headers=PAGE)
-    policy = response.headers["content-security-policy"]
-    assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"} <= {
-        *policy.split("; ")
-    }
-    assert "unsafe-inline" not in policy and "unsafe-eval" not in policy
-    assert response.headers["x-content-type-options"] == "nosniff"
-    assert not re.search(r"<script(?![^>]* src=\"/)", response.text)
+def test_every_response_has_a_strict_policy(client):
+    strict = {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"}
+    with httpx.Client(base_url=client.url, headers=PAGE) as http:
+        for path in ("/", "/docs", "/nothing", "/api/v1/jobs", "/static/icon.svg"):
+            response = http.get(path)
+            policy = response.headers["content-security-policy"]
+            assert strict <= {*policy.split("; ")}
+            assert "unsafe-inline" not in policy and "unsafe-eval" not in policy
+            assert response.headers["x-content-type-options"] == "nosniff"
+            assert not re.search(r'<script(?![^>]* src="/)', response.text)
 
 
-def test_the_key_reaches_no_log_page_or_address(tmp_path):
+def test_a_real_server_shows_its_key_nowhere_and_loads_neither_plotly_nor_sympy(tmp_path):
     settings = {"LEXFIT_API_KEY": KEY, "LEXFIT_HOME": str(tmp_path), "LEXFIT_LOG_LEVEL": "debug"}
+    settings["PYTHONPROFILEIMPORTTIME"] = "1"  # It lists every import.
     with Process([*TOY_LEXFIT, "serve", "--port", 0, "--workers", 0], settings) as server:
         with httpx.Client(base_url=server.url, timeout=60) as http:
             bearer = {"Authorization": f"Bearer {KEY}"}
@@ -138,7 +138,7 @@ def test_the_key_reaches_no_log_page_or_address(tmp_path):
             session = http.cookies[COOKIE]
         server.stop()
         assert [one.status_code for one in responses] == [403, 422, 303, 200, 422, 200]
-        assert "serving at" in server.output
+        assert re.findall(r"\| +(jinja2|plotly|sympy)\n", server.output) == ["jinja2"]
         # The log masks the key, so a mask would show that something had tried to write it.
         assert not [secret for secret in (KEY, session, "***") if secret in server.output]
     assert not [one for one in responses if KEY in f"{one.url}{one.headers.raw}{one.text}"]

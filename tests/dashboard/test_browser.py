@@ -14,7 +14,7 @@ from lexfit import Predictor
 from lexfit_services.experiments.rows import Run
 from lexfit_services.settings import Settings
 from lexfit_services.storage.rows import Metric, Model
-from tests.dashboard.visiting import SUM, TAG, Visit, on_sqlite
+from tests.dashboard.visiting import SUM, TAG, on_sqlite, visiting
 from tests.service.helpers import serving, submit
 
 pytestmark = on_sqlite
@@ -38,6 +38,7 @@ def test_a_scientist_uploads_a_table_watches_the_job_and_exports_another_formula
     expect(page.get_by_role("heading", level=1)).to_have_text(f"{TAG}.csv")
     expect(page.get_by_role("radio", name=SUM)).to_be_checked()
     expect(page.get_by_role("row", name="spoilt")).to_contain_text("The column will be left out")
+    page.wait_for_load_state()
     page.get_by_text("Inputs, error bars, method and budget").click()
     expect(page.get_by_role("checkbox")).to_have_count(1)
     page.get_by_label("Method").select_option("mgp")
@@ -97,7 +98,7 @@ def test_a_researcher_reads_an_experiment_and_retries_what_failed(visit, client,
     configs = [{"name": name, "method": "toy", "settings": one} for name, one in settings.items()]
     client.submit_experiment(name=TAG, datasets=datasets, target="y", configs=configs, seeds=[0, 1])
     page.goto("/experiments")
-    visit.link(TAG).click()
+    visit.follow(TAG)
     expect(page.locator("#summary")).to_contain_text("No results")
     worker.drain()
     with service.database.begin() as session:
@@ -129,7 +130,7 @@ def test_a_researcher_reads_an_experiment_and_retries_what_failed(visit, client,
     visit.reaches("Running")
     visit.button("Cancel the rest").click()
     visit.reaches("Cancelled")
-    visit.link("Browse the runs").click()
+    visit.follow("Browse the runs")
     page.get_by_label("State").select_option("cancelled")
     expect(page.locator("tbody tr")).to_have_count(6)
 
@@ -175,6 +176,7 @@ def test_a_first_visit_offers_an_example_and_explains_what_it_refuses(visit, cli
     expect(page.get_by_role("alert")).to_contain_text("empty")
     visit.button("Try the example").press("Enter")
     expect(page.get_by_role("radio", name="period")).to_be_checked()
+    page.wait_for_load_state()
     page.get_by_text("Inputs, error bars, method and budget").click()
     page.get_by_label("A formula of your own").fill("distance^2")
     visit.button("Find the formula").click()
@@ -198,7 +200,7 @@ def test_a_first_visit_offers_an_example_and_explains_what_it_refuses(visit, cli
     }"""
     page.evaluate(drop)
     expect(page.locator("#new-job")).to_contain_text("1.5 to 2.5")
-    visit.link("Data sets").click()
+    visit.follow("Data sets")
     page.get_by_role("searchbox").press_sequentially("PLAN")
     expect(page.locator("tbody th")).to_have_text(["planets.csv"])
     expect(page.get_by_role("searchbox")).to_be_focused()
@@ -208,8 +210,8 @@ def test_a_first_visit_offers_an_example_and_explains_what_it_refuses(visit, cli
 def test_a_shared_link_opens_after_signing_in_and_not_after_signing_out(browser, service):
     key, job = "open sésame", submit(service)
     guarded = replace(service, settings=Settings(api_key=key))
-    with serving(guarded) as url, browser.new_context(base_url=url) as context:
-        visit = Visit(page := context.new_page(), url)
+    with serving(guarded) as url, visiting(browser, url) as visit:
+        page = visit.page
         page.goto(f"/jobs/{job}?export=c")
         page.get_by_label("API key").fill("a guess")
         page.keyboard.press("Enter")
@@ -225,12 +227,11 @@ def test_a_shared_link_opens_after_signing_in_and_not_after_signing_out(browser,
         page.goto("/docs")
         expect(page.get_by_text("/api/v1/jobs", exact=True).first).to_be_visible()
         page.goto("/workers")
-        context.clear_cookies()  # as when the session expires under a live page
+        page.context.clear_cookies()  # as when the session expires under a live page
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
         visit.button("Sign out").click()
         page.goto("/jobs")
         expect(page.get_by_role("heading")).to_have_text("Sign in")
 
-    assert visit.complaints == []
     assert not [address for address in visit.addresses if "same" in address]

@@ -3,8 +3,7 @@
 import html
 import json
 import re
-import subprocess
-import sys
+from importlib.resources import files
 from uuid import uuid4
 
 import httpx
@@ -132,12 +131,12 @@ def test_activity_counts_what_waits_and_what_was_done(service, worker):
 
 @on_sqlite
 @pytest.mark.filterwarnings("ignore:overflow:RuntimeWarning:tests.service.toy")
-@pytest.mark.parametrize("scale", [1e-300, 1e300, 0.0])
-def test_numbers_at_the_edges_of_a_float_are_plotted(service, worker, http, scale):
-    job = fit(service, {"x": [-1e308, 1.0, 2.0, 1e308], "y": scale * np.arange(1.0, 5.0)})
-    worker.drain()
-    page = http.get(f"/jobs/{job}")
-    assert page.status_code == 200 and len(figures(page)) >= 4
+def test_numbers_at_the_edges_of_a_float_are_plotted(service, worker, http):
+    for scale in (1e-300, 1e300, 0.0):
+        job = fit(service, {"x": [-1e308, 1.0, 2.0, 1e308], "y": scale * np.arange(1.0, 5.0)})
+        worker.drain()
+        page = http.get(f"/jobs/{job}")
+        assert page.status_code == 200 and len(figures(page)) >= 4
 
 
 @on_sqlite
@@ -155,14 +154,9 @@ def test_a_fault_is_a_page_for_a_person_and_json_for_a_program(http, monkeypatch
     assert "content-security-policy" in broken.headers
 
 
-@on_sqlite
-def test_the_example_is_the_projects_own(http):
-    assert http.get("/static/planets.csv").content == (ROOT / "examples/planets.csv").read_bytes()
-
-
-def test_the_api_starts_without_importing_plotly_or_sympy():
-    code = "import sys, lexfit_api.app; sys.exit(bool({'plotly', 'sympy'} & {*sys.modules}))"
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_the_example_that_ships_is_the_projects_own():
+    shipped = files("lexfit_api.dashboard") / "static" / "planets.csv"
+    assert shipped.read_bytes() == (ROOT / "examples/planets.csv").read_bytes()
 
 
 def test_a_bar_joins_each_longest_stretch_of_ranks_within_the_difference():

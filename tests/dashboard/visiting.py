@@ -1,13 +1,24 @@
 """A browser tab that notes whatever goes wrong in it."""
 
 import re
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+PATIENCE = 120_000  # milliseconds. A cold machine may be compiling kernels.
 TAG, SUM = "<img src=x onerror=alert(1)>", "=1+1"
 on_sqlite = pytest.mark.parametrize("service", ["sqlite"], indirect=True)
+
+
+@contextmanager
+def visiting(browser, url):
+    """It must end with no complaint. Animations are off, as drawing them takes a whole core."""
+    with browser.new_context(base_url=url, reduced_motion="reduce") as context:
+        context.set_default_timeout(PATIENCE)
+        yield (visit := Visit(context.new_page(), url))
+        assert visit.complaints == []
 
 
 class Visit:
@@ -19,7 +30,12 @@ class Visit:
         page.on("dialog", self._on_dialog)
         page.on("request", self._on_request)
 
+    def follow(self, link):
+        with self.page.expect_navigation():
+            self.link(link).click()
+
     def button(self, name):
+        self.page.wait_for_load_state()  # Unlike a person, a test can press one that is not drawn.
         return self.page.get_by_role("button", name=name, exact=True)
 
     def link(self, name):

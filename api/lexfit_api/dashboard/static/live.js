@@ -27,7 +27,7 @@ export async function refresh() {
   const [turn, began] = [++latest, performance.now()];
   const page = await fetched(location.href);
   if (turn !== latest) return;
-  if (!page) return void (timer = setTimeout(refresh, 3000));
+  if (!page) return void (timer = setTimeout(refresh, 2000));
   morph(main, page.querySelector("main"));
   document.title = page.title;
   changed(performance.now() - began);
