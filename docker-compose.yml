@@ -6,12 +6,22 @@ x-cluster: &cluster
   LEXFIT_DATABASE_URL: postgresql://lexfit@postgres/lexfit
   PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env to a long random secret}
   LEXFIT_BROKER_URL: redis://redis/0
+  # Any of these may be set in .env too. Empty means the default.
+  LEXFIT_MAX_UPLOAD_MB: ${LEXFIT_MAX_UPLOAD_MB:-}
+  LEXFIT_MAX_REQUEST_MB: ${LEXFIT_MAX_REQUEST_MB:-}
+  LEXFIT_MAX_SEARCH_MB: ${LEXFIT_MAX_SEARCH_MB:-}
+  LEXFIT_MAX_RUNS: ${LEXFIT_MAX_RUNS:-}
+  LEXFIT_CACHE_MB: ${LEXFIT_CACHE_MB:-}
+  LEXFIT_LEASE_SECONDS: ${LEXFIT_LEASE_SECONDS:-}
+  LEXFIT_LOG_LEVEL: ${LEXFIT_LOG_LEVEL:-}
+  LEXFIT_LOG_FORMAT: ${LEXFIT_LOG_FORMAT:-}
 
 x-lexfit: &lexfit
   build: .
   init: true
   restart: unless-stopped
   environment: *cluster
+  logging: { driver: local } # It rotates, which Docker's default does not.
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
