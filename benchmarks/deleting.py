@@ -7,7 +7,6 @@ While the experiment is deleted, another thread submits a small job twice a seco
 
 import argparse
 import tempfile
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,9 +18,7 @@ from lexfit.schemas import JobRequest
 from lexfit_api.metrics import registry_for
 from lexfit_services import datasets, deleting, jobs
 from lexfit_services.census import take_census
-from lexfit_services.service import Service
 from lexfit_services.settings import Settings
-from lexfit_worker.local_bell import LocalBell
 from tests.service.servers import Postgres
 
 
@@ -32,8 +29,8 @@ def seconds(call, *arguments) -> float:
 
 
 def measure(name: str, settings: Settings, runs: int) -> None:
-    database, experiment = store(settings, 100, runs)
-    service = Service(settings, database, LocalBell(threading.BoundedSemaphore()))
+    service, experiment = store(settings, 100, runs)
+    database = service.database
     request = JobRequest(dataset_id=datasets.list_datasets(database).items[0].id, target="y")
     jobs.cancel_job(database, jobs.submit_job(service, request).id)
     scrape = min(seconds(generate_latest, registry_for(service)) for _ in range(5))
