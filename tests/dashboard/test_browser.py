@@ -97,7 +97,7 @@ def test_a_researcher_reads_an_experiment_and_retries_what_failed(visit, client,
     settings = {TAG: {}, SUM: {"rounds": 1}, LINK: {"fault": "raise"}}
     configs = [{"name": name, "method": "toy", "settings": one} for name, one in settings.items()]
     client.submit_experiment(name=TAG, datasets=datasets, target="y", configs=configs, seeds=[0, 1])
-    page.goto("/experiments")
+    visit.open("/experiments")
     visit.follow(TAG)
     expect(page.locator("#summary")).to_contain_text("No results")
     worker.drain()
@@ -139,7 +139,7 @@ def test_a_live_page_outlasts_an_outage_and_the_loss_of_its_formula(visit, clien
     page, job = visit.page, submit(service, max_work=8, rounds=4)
     worker.drain()
     early = client.job(job).best
-    page.goto(f"/jobs/{job}?model={early.id}")
+    visit.open(f"/jobs/{job}?model={early.id}")
     page.get_by_text("Every setting").click()
     visit.button("Search further").click()
     visit.button("Continue").click()
@@ -192,7 +192,7 @@ def test_a_first_visit_offers_an_example_and_explains_what_it_refuses(visit, cli
     assert (job.formulas, job.max_time) == (["k*distance**2"], 2.5)
     assert not [note for note in job.notes if "planet" in note]  # Only the ticked one was tried.
 
-    page.goto("/")
+    visit.open("/")
     drop = """() => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File(["a;b\\n1,5;2\\n2,5;3\\n"], "dropped.csv"));
@@ -212,26 +212,26 @@ def test_a_shared_link_opens_after_signing_in_and_not_after_signing_out(browser,
     guarded = replace(service, settings=Settings(api_key=key))
     with serving(guarded) as url, visiting(browser, url) as visit:
         page = visit.page
-        page.goto(f"/jobs/{job}?export=c")
+        visit.open(f"/jobs/{job}?export=c")
         page.get_by_label("API key").fill("a guess")
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_have_text("That is not the key.")
         visit.forgive("403")
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
-        expect(page).to_have_url(f"/jobs/{job}?export=c")
+        expect(page).to_have_url(f"{url}/jobs/{job}?export=c")
         visit.button("Stop the search").click()
         visit.reaches("Cancelled")
         assert page.evaluate("() => document.cookie") == ""
 
-        page.goto("/docs")
+        visit.open("/docs")
         expect(page.get_by_text("/api/v1/jobs", exact=True).first).to_be_visible()
-        page.goto("/workers")
+        visit.open("/workers")
         page.context.clear_cookies()  # as when the session expires under a live page
         page.get_by_label("API key").fill(key)
         page.keyboard.press("Enter")
         visit.button("Sign out").click()
-        page.goto("/jobs")
+        visit.open("/jobs")
         expect(page.get_by_role("heading")).to_have_text("Sign in")
 
     assert not [address for address in visit.addresses if "same" in address]

@@ -7,17 +7,15 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-PATIENCE = 120_000  # milliseconds. A cold machine may be compiling kernels.
 TAG, SUM = "<img src=x onerror=alert(1)>", "=1+1"
 on_sqlite = pytest.mark.parametrize("service", ["sqlite"], indirect=True)
 
 
 @contextmanager
 def visiting(browser, url):
-    """It must end with no complaint. Animations are off, as drawing them takes a whole core."""
-    with browser.new_context(base_url=url, reduced_motion="reduce") as context:
-        context.set_default_timeout(PATIENCE)
-        yield (visit := Visit(context.new_page(), url))
+    """A new tab, which must end with no complaint."""
+    with browser.new_page() as page:
+        yield (visit := Visit(page, url))
         assert visit.complaints == []
 
 
@@ -29,6 +27,9 @@ class Visit:
         page.on("pageerror", self.complaints.append)
         page.on("dialog", self._on_dialog)
         page.on("request", self._on_request)
+
+    def open(self, path):
+        self.page.goto(self.url + path)
 
     def follow(self, link):
         with self.page.expect_navigation():
@@ -42,7 +43,7 @@ class Visit:
         return self.page.get_by_role("link", name=name, exact=True)
 
     def upload(self, name, text):
-        self.page.goto("/")
+        self.open("/")
         file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
         self.page.locator("[type=file]").set_input_files(file)
 
