@@ -35,7 +35,7 @@ from tests.service.servers import MIXED_LEXFIT, Postgres, SmallDisk, until
 from tests.service.toy import TOY
 
 BACKLOG = 40  # jobs
-SLEEPING = {"method": "toy", "settings": {"rounds": 3, "units": 3, "sleep": 0.08, "planned": 0.24}}
+SLEEPING = {"method": "toy", "settings": {"rounds": 3, "units": 3, "sleep": 0.08}}
 SEARCHES = [
     {"method": "mgp", "settings": {"derivations": 100, "boosting_stages": 0}},
     {"method": "tir", "max_work": 300, "settings": {"population_size": 100}},

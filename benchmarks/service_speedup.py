@@ -3,8 +3,8 @@
 python -m benchmarks.service_speedup [--methods auto mgp tir itea] [--seconds 10]
 
 A search with no service runs for that many seconds, and the work that it did is every job's budget.
-A job's time runs from its submission over HTTP until the client has seen it end. The large job has
-long rounds; the ordinary one has a small table and the method's default rounds.
+A job's time runs from its submission over HTTP until the client has seen it end. The ordinary job
+has a small table. The large one searches twice as long, in rounds as long as its method allows.
 """
 
 import argparse
@@ -22,11 +22,12 @@ from lexfit.tables import select, table_of
 from tests.service.deployments import Cluster
 from tests.service.servers import LEXFIT
 
-ORDINARY_ROWS, LARGE_ROWS = 2000, 100_000
+ORDINARY_ROWS, LARGE_ROWS = 2000, 50_000
+LONGER = 2  # A large job searches this many times as long.
 _WIDE = {"population_size": 5000, "max_rows": LARGE_ROWS}
 ORDINARY: dict[str, dict[str, Any]] = {"mgp": {"derivations": 100_000}}  # or it would end early
 LARGE: dict[str, dict[str, Any]] = {
-    "mgp": {"derivations": 100_000, "round_size": 4000, "max_rows": LARGE_ROWS},
+    "mgp": {"derivations": 100_000, "round_size": 8000, "max_rows": LARGE_ROWS},
     "tir": _WIDE,
     "itea": _WIDE,
 }
@@ -91,7 +92,7 @@ def main() -> None:
         for method in options.methods:
             overhead(Case(method, ORDINARY_ROWS, ORDINARY.get(method, {})), client, options.seconds)
             case = Case(method, LARGE_ROWS, LARGE.get(method, {}))
-            large.append((case, overhead(case, client, options.seconds)))
+            large.append((case, overhead(case, client, LONGER * options.seconds)))
 
         cluster.worker().says("is ready", seconds=600)
         cluster.await_workers(2)

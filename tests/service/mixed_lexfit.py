@@ -1,12 +1,12 @@
-"""The `lexfit` command with the toy method beside the real ones, whose small jobs fan out too."""
+"""The `lexfit` command with the toy method beside the real ones, and every round cut in three."""
 
 from lexfit.search.methods import METHODS
 from lexfit_cli.main import app
-from lexfit_services.scheduling import slicing
+from lexfit_worker import lead
 from tests.service.toy import TOY
 
 METHODS["toy"] = TOY
-slicing.CHEAP_ROUND, slicing.SHORTEST_BATCH, slicing.LONGEST_BATCH = 0.001, 0.0005, 0.002
+lead.count_batches = lambda plan, _: min(plan.units, 3)
 
 if __name__ == "__main__":
     app(prog_name="lexfit")
