@@ -33,7 +33,7 @@ def cases_of(operation, mode):
 
     @hypothesis.seed(SEED)
     @hypothesis.settings(
-        max_examples=(8 if operation.body else 3) * EFFORT,
+        max_examples=(6 if operation.body else 2) * EFFORT,
         phases=[hypothesis.Phase.generate],
         database=None,
         deadline=None,

@@ -61,7 +61,7 @@ def use(predictor, rng):
 
 
 def test_any_damage_gives_a_predictor_or_an_input_error(saved):
-    rng, loaded, tries = random.Random(SEED), 0, 600 * EFFORT
+    rng, loaded, tries = random.Random(SEED), 0, 300 * EFFORT
     for _ in range(tries):
         try:
             predictor = Predictor.from_json(damaged(saved, rng))

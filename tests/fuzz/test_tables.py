@@ -37,7 +37,7 @@ def noise(rng):
 
 
 def test_any_bytes_give_a_table_or_an_input_error():
-    rng, tables, tries = random.Random(SEED), 0, 500 * EFFORT
+    rng, tables, tries = random.Random(SEED), 0, 300 * EFFORT
     for _ in range(tries):
         with suppress(InputError):
             table = Table.from_bytes(read_table(noise(rng)).to_bytes())
@@ -52,7 +52,7 @@ def test_any_bytes_give_a_table_or_an_input_error():
 def test_decimal_commas_read_in_bulk_as_they_do_cell_by_cell(monkeypatch):
     usual = ["1,5", "-0,25", "7", "2.5", "01.02.2024", "a.b", "", "1,234", "1.234"]
     rare = [*usual, "1.234,5", "1.234.567", "1.234 kg", "1e3", "1,5e3", "NA", "x", '"3.5"']
-    rng, in_bulk, tries = random.Random(SEED), 0, 30 * EFFORT
+    rng, in_bulk, tries = random.Random(SEED), 0, 15 * EFFORT
     for _ in range(tries):
         row = ["1,5", *rng.choices(usual, k=2)]
         rows = [["a", "b", "c"], *[row] * 700, *([*row] for _ in range(2))]

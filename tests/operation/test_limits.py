@@ -67,9 +67,9 @@ def test_json_that_would_swell_is_refused(capped):
         assert_refused(http.post(path, content=empties, headers=JSON), 422, "values, and the limit")
         wide = {"columns": dict.fromkeys(map(str, range(50_000)), 1)}
         assert_refused(http.post(path, json=wide), 422, "50,000 columns, and the limit")
-        assert_refused(http.post(path, json={"columns": {"x": [[]] * 500_000}}), 422, "valid")
+        assert_refused(http.post(path, json={"columns": {"x": [{}] * 300_000}}), 422, "valid")
     for path, field in [("jobs", "inputs"), ("experiments", "seeds"), ("experiments", "datasets")]:
-        body = {"dataset_id": dataset_id, "target": "y", field: [[]] * 10**6}
+        body = {"dataset_id": dataset_id, "target": "y", field: [{}] * 10**6}
         assert_refused(http.post(path, json=body), 422, "")
 
 

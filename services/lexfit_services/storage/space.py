@@ -9,7 +9,7 @@ from lexfit_services.storage.database import Database
 
 STEP_SECONDS = 0.25  # for which a long task holds SQLite's one write lock
 PAUSE_SECONDS = 0.12  # A writer that waits for that lock tries again every 0.1 s.
-PAGES_AT_ONCE = 4000
+PAGES_AT_ONCE = 250
 
 
 def make_way(database: Database) -> None:
@@ -31,9 +31,11 @@ def shrink(database: Database) -> None:
         return
     with suppress(sqlite3.OperationalError), _direct(database, patience=5) as connection:
         (free,) = connection.execute("PRAGMA freelist_count").fetchone()
-        for done in range(0, free, PAGES_AT_ONCE):
-            if done:
+        deadline = time.monotonic() + STEP_SECONDS
+        for _ in range(0, free, PAGES_AT_ONCE):
+            if time.monotonic() > deadline:
                 make_way(database)
+                deadline = time.monotonic() + STEP_SECONDS
             connection.executescript(f"PRAGMA incremental_vacuum({PAGES_AT_ONCE})")
         # Writers wait while this waits for readers, so it soon gives up.
         connection.executescript("PRAGMA busy_timeout = 100; PRAGMA wal_checkpoint(TRUNCATE)")
