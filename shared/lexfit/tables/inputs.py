@@ -24,7 +24,10 @@ class Input:
 
 
 def input_columns(table: Table, inputs: Iterable[Input]) -> dict[str, Floats]:
-    """Each input's value in every row, NaN where it is missing. Columns are matched by name."""
+    """Each input's value in every row, NaN where it is missing. Columns are matched by name.
+
+    A column of numbers is the table's own array, and must not be changed.
+    """
     inputs = tuple(inputs)
     wanted = {each.column for each in inputs}
     values = {}
@@ -33,7 +36,7 @@ def input_columns(table: Table, inputs: Iterable[Input]) -> dict[str, Floats]:
         names = [name for name in table.by_name if name == each.column or name not in wanted]
         name = match(each.column, names, "inputs")
         if each.level is None:
-            values[each.name] = numbers_of(table, name, "inputs").copy()
+            values[each.name] = numbers_of(table, name, "inputs")
         else:
             values[each.name] = _indicator(table.by_name[name][1], each.level, each.levels)
     return values

@@ -97,12 +97,8 @@ def _only_file(archive: zipfile.ZipFile) -> bytes:
 
 def _text(raw: bytes) -> bytes:
     """The text in UTF-8, without NUL, and with a line feed at each line's end."""
-    # No sample is judged, as symbols such as ± pass for noise: the first encoding that fits wins.
-    found = charset_normalizer.from_bytes(
-        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    text = raw if found is None or (found.encoding == "utf_8" and not found.bom) else found.output()
-    if found is None or _BINARY.search(text[:4096]):
+    text = raw if raw.isascii() else _in_utf_8(raw)  # Decoding would copy a large file.
+    if text is None or _BINARY.search(text[:4096]):
         raise InputError("file", f"it is not a table in a known format; {_FORMATS}")
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -111,3 +107,13 @@ def _text(raw: bytes) -> bytes:
     if not text or text.isspace():
         raise InputError("file", "it is empty")
     return text
+
+
+def _in_utf_8(raw: bytes) -> bytes | None:
+    # No sample is judged, as symbols such as ± pass for noise: the first encoding that fits wins.
+    found = charset_normalizer.from_bytes(
+        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        return None
+    return raw if found.encoding == "utf_8" and not found.bom else found.output()

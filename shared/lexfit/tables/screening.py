@@ -54,8 +54,8 @@ def has_value(table: Table, name: str) -> Bools:
     return np.fromiter(map(bool, cells.words()), bool)
 
 
-def is_constant(values: Floats) -> bool:
-    return bool(values.min() == values.max())
+def is_constant(values: Floats, rows: Bools) -> bool:
+    return not (rows & (values != values[rows.argmax()])).any()
 
 
 def levels_of(table: Table, name: str, rows: Bools) -> tuple[str, ...]:
@@ -78,7 +78,7 @@ def _why_useless(table: Table, name: str, rows: Bools) -> str | None:
         if count > MOST_LEVELS or (count > 1 and 2 * count > total):
             return f"it is text with {counted(count, 'different value')} in {counted(total, 'row')}"
         return "it is constant" if count == 1 else None
-    return "it is constant" if is_constant(cells.numbers[rows]) else None
+    return "it is constant" if is_constant(cells.numbers, rows) else None
 
 
 def _why_label(table: Table, name: str) -> str | None:

@@ -60,7 +60,9 @@ def select(
     if (cells := table.rows * len(chosen)) > most_cells:
         cause = f"with their indicators they have {cells:,} cells, and the limit is {most_cells:,}"
         raise InputError("inputs", cause)
-    columns = np.stack([values[rows] for values in input_columns(table, chosen).values()])
+    columns = np.empty((len(chosen), np.count_nonzero(rows)))
+    for place, values in enumerate(input_columns(table, chosen).values()):
+        columns[place] = values if len(values) == columns.shape[1] else values[rows]
     kept_weights = None if row_weights is None else row_weights[rows]
     data = Data(columns, y[rows], tuple(each.name for each in chosen), kept_weights)
     return Selection(data, target, chosen, tuple(notes))
@@ -136,7 +138,7 @@ def _inputs(table: Table, names: list[str], rows: Bools, notes: list[str]) -> tu
         else:
             remedy = f" To go on without this column, exclude {quoted(name)}."
             numbers = numbers_of(table, name, "inputs", remedy)
-            made = [] if is_constant(numbers[rows]) else [Input(name, name)]
+            made = [] if is_constant(numbers, rows) else [Input(name, name)]
         if not made:
             notes.append(f"Left out column {quoted(name)}: it is constant in the rows used.")
         chosen += made

@@ -1,7 +1,8 @@
 """A table as it was read, and its stored form."""
 
 import hashlib
-import zlib
+import io
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -9,6 +10,7 @@ from typing import Literal, Self
 
 import msgspec
 import numpy as np
+import zstandard
 
 from lexfit.arrays import Bools, Floats, Ints
 
@@ -42,11 +44,13 @@ class Cells:
         return words if rows is None else list(compress(words, rows.tolist()))
 
 
-class _Stored(msgspec.Struct):
+class _Head(msgspec.Struct):
+    """All of a stored table but its numbers, which follow it column by column."""
+
     columns: tuple[Column, ...]
     notes: tuple[str, ...]
     row_steps: bytes
-    numbers: list[bytes | None]
+    has_numbers: list[bool]
     texts: list[str | None]
 
 
@@ -70,34 +74,50 @@ class Table:
     @cached_property
     def digest(self) -> str:
         """The SHA-256 of the values and of how they were read, in hexadecimal."""
-        return hashlib.sha256(self._packed()).hexdigest()
+        digest = hashlib.sha256(self._head())
+        for numbers in self._numbers():
+            digest.update(numbers.data)
+        return digest.hexdigest()
 
     def to_bytes(self) -> bytes:
-        """The whole table, compressed column by column."""
-        return zlib.compress(self._packed(), level=1)
+        """The whole table, compressed a column at a time so that it is never copied whole."""
+        with zstandard.ZstdCompressor(level=1).stream_writer(packed := io.BytesIO()) as stream:
+            stream.write(self._head())
+            for numbers in self._numbers():
+                stream.write(_to_planes(numbers))
+            stream.flush(zstandard.FLUSH_FRAME)
+            return packed.getvalue()
 
     @classmethod
     def from_bytes(cls, raw: bytes) -> Self:
         """The table that `to_bytes` wrote."""
-        stored = msgspec.msgpack.decode(zlib.decompress(raw), type=_Stored)
+        stream = zstandard.ZstdDecompressor().stream_reader(raw)
+        length = int.from_bytes(stream.read(8), "little")
+        head = msgspec.msgpack.decode(stream.read(length), type=_Head)
+        row_numbers = np.frombuffer(head.row_steps, "<i8").cumsum()
         cells = tuple(
-            Cells(None if planes is None else _from_planes(planes), text)
-            for planes, text in zip(stored.numbers, stored.texts, strict=True)
+            Cells(_from_planes(stream.read(8 * len(row_numbers))) if has_numbers else None, text)
+            for has_numbers, text in zip(head.has_numbers, head.texts, strict=True)
         )
-        row_numbers = np.frombuffer(stored.row_steps, "<i8").cumsum()
-        return cls(stored.columns, cells, row_numbers, stored.notes)
+        return cls(head.columns, cells, row_numbers, head.notes)
 
-    def _packed(self) -> bytes:
+    def _head(self) -> bytes:
         steps = np.diff(self.row_numbers, prepend=0).astype("<i8").tobytes()
-        numbers = [None if c.numbers is None else _to_planes(c.numbers) for c in self.cells]
-        texts = [c.text for c in self.cells]
-        return msgspec.msgpack.encode(_Stored(self.columns, self.notes, steps, numbers, texts))
+        has_numbers, texts = (
+            [c.numbers is not None for c in self.cells],
+            [c.text for c in self.cells],
+        )
+        head = msgspec.msgpack.encode(_Head(self.columns, self.notes, steps, has_numbers, texts))
+        return len(head).to_bytes(8, "little") + head
+
+    def _numbers(self) -> Iterator[Floats]:
+        return (np.ascontiguousarray(c.numbers, "<f8") for c in self.cells if c.numbers is not None)
 
 
 def _to_planes(numbers: Floats) -> bytes:
     """Every number's first byte, then every second byte, and so on: exponents compress well."""
-    return np.ascontiguousarray(numbers, "<f8").view(np.uint8).reshape(-1, 8).T.tobytes()
+    return np.ascontiguousarray(numbers.view(np.uint8).reshape(-1, 8).T).tobytes()
 
 
 def _from_planes(planes: bytes) -> Floats:
-    return np.frombuffer(planes, np.uint8).reshape(8, -1).T.copy().view("<f8").ravel()
+    return np.stack([*np.frombuffer(planes, np.uint8).reshape(8, -1)], axis=1).view("<f8").ravel()
