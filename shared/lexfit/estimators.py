@@ -111,10 +111,10 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         labels = {*map(str, getattr(X, "columns", ()))}
         if labels and (self._columns or labels >= {*self.formula_.names}):
-            return self.predictor_.predict(X).values
+            return self.predictor_.values(X)
         matrix = validate_data(self, X, dtype=np.float64, reset=False)
         by_name = dict(zip(self._columns, matrix.T, strict=True)) if self._columns else matrix
-        return self.predictor_.predict(by_name).values
+        return self.predictor_.values(by_name)
 
     def sympy(self) -> Any:
         """The formula as a SymPy expression, whose symbols carry the columns' names."""

@@ -18,7 +18,7 @@ from lexfit.errors import InputError
 from lexfit.evidence.behaviour import behaviour_of
 from lexfit.evidence.model import Model
 from lexfit.evidence.uncertainty import half_widths
-from lexfit.formula.evaluation import evaluate
+from lexfit.formula.evaluation import defined_values
 from lexfit.formula.formula import Formula
 from lexfit.formula.tree import VARIABLE, Node, columns_of, fold, variable
 from lexfit.model_file import ModelFile, SavedInput, SavedModel
@@ -81,17 +81,24 @@ class Predictor:
         if interval is not None and not 0 < interval < 1:
             raise InputError("interval", "it is a probability between 0 and 1, such as 0.95")
         used = columns_of(self.formula.tree)
-        tree, columns = _renumbered(self.formula.tree, used), self._columns(rows, used)
-        values = evaluate(tree, columns)
-        values[~(np.isfinite(values) & np.isfinite(columns).all(axis=0))] = np.nan
-        box = np.array(self.ranges)[used]
-        outside = np.asarray(((columns < box[:, :1]) | (columns > box[:, 1:])).any(axis=0))
+        columns, count = self._columns(rows, used)
+        values = defined_values(self.formula.tree, columns, count)
+        outside = np.zeros(count, bool)
+        for column, given in columns.items():
+            low, high = self.ranges[column]
+            outside |= (given < low) | (given > high)
         if interval is None:
             return Prediction(values, outside)
-        spread = self.model.uncertainty
+        tree, spread = _renumbered(self.formula.tree, used), self.model.uncertainty
+        matrix = np.array([*columns.values()]).reshape(len(used), count)
         with np.errstate(all="ignore"):
-            half = half_widths(tree, spread, columns, interval) if spread else np.nan
+            half = half_widths(tree, spread, matrix, interval) if spread else np.nan
             return Prediction(values, outside, values - half, values + half)
+
+    def values(self, rows: Any) -> Floats:
+        """The values of `predict` alone."""
+        tree = self.formula.tree
+        return defined_values(tree, *self._columns(rows, columns_of(tree)))
 
     def behaviour(self) -> schemas.Behaviour:
         """Where the formula is defined, and whether it rises or falls with each input."""
@@ -164,22 +171,24 @@ class Predictor:
             0,
         )
 
-    def _columns(self, rows: Any, used: list[int]) -> Floats:
-        """The inputs that the formula uses, shaped (inputs, rows)."""
+    def _columns(self, rows: Any, used: list[int]) -> tuple[dict[int, Floats], int]:
+        """The inputs that the formula uses, and how many rows there are."""
         if not (isinstance(rows, Table) or hasattr(rows, "items") or hasattr(rows, "columns")):
             matrix, width = np.asarray(rows, dtype=np.float64), len(self.inputs)
             if matrix.ndim != 2 or matrix.shape[1] != width:
                 raise InputError("X", f"its shape is {matrix.shape}, not (rows, {width})")
-            return matrix.T.take(used, axis=0)
-        table = rows if isinstance(rows, Table) else table_of(rows)
+            return {column: matrix[:, column] for column in used}, len(matrix)
         wanted = [self.inputs[column] for column in used]
+        if not isinstance(rows, Table) and (arrays := _as_they_are(rows, wanted)):
+            return dict(zip(used, arrays, strict=True)), len(arrays[0])
+        table = rows if isinstance(rows, Table) else table_of(rows)
         # A table that lacks `t` must not lend it `T`, when that is another of the model's columns.
         others = {self.target, *(one.column for one in self.inputs)}
         others -= {one.column for one in wanted}
         if missing := [one.column for one in wanted if one.column not in table.by_name]:
             match(missing[0], list(table.by_name), "inputs")  # A plain miss lists every column.
             table = _without(table, others)
-        return np.array([*input_columns(table, wanted).values()]).reshape(len(used), table.rows)
+        return dict(zip(used, input_columns(table, wanted).values(), strict=True)), table.rows
 
     def __repr__(self) -> str:
         return f"<Predictor: {self.export('text')}>"
@@ -195,6 +204,20 @@ def saved_inputs(inputs: Sequence[Input], ranges: Any) -> list[SavedInput]:
 
 def _listed(values: Floats) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values.tolist()]
+
+
+def _as_they_are(frame: Any, wanted: list[Input]) -> list[Floats] | None:
+    """The inputs, if they are arrays of numbers under their own names, and so need no reading."""
+    labels = frame.columns if hasattr(frame, "columns") else frame
+    if any(one.level is not None or one.column not in labels for one in wanted):
+        return None
+    given = [frame[one.column] for one in wanted]
+    if not all(hasattr(each, "dtype") and not np.ma.isMaskedArray(each) for each in given):
+        return None
+    arrays = [np.asarray(each) for each in given]
+    if not all(a.dtype.kind in "biuf" and a.shape == (arrays[0].size or -1,) for a in arrays):
+        return None
+    return [array.astype(np.float64, copy=False) for array in arrays]
 
 
 def _without(table: Table, names: set[str]) -> Table:

@@ -1,17 +1,43 @@
 """A tree's values, by NumPy and exactly as written: no protection, scaling or clipping."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from lexfit.arrays import Floats
 from lexfit.formula.operators import OPERATORS
-from lexfit.formula.tree import VARIABLE, Node, fold
+from lexfit.formula.tree import VARIABLE, Node, columns_of, fold
+
+_BLOCK = 2**15  # rows, whose intermediate values stay in the processor's cache
 
 
 def evaluate(tree: Node, columns: Floats) -> Floats:
     """The value at each row of an (inputs, rows) matrix. It is NaN or infinite where undefined."""
-    return evaluate_columns(tree, columns, columns.shape[1])
+    rows = columns.shape[1]
+    if rows <= _BLOCK:
+        return evaluate_columns(tree, columns, rows)
+    values = np.empty(rows)
+    for part, block in _blocks({column: columns[column] for column in columns_of(tree)}, rows):
+        values[part] = evaluate_columns(tree, block, len(values[part]))
+    return values
+
+
+def defined_values(tree: Node, columns: Mapping[int, Floats], rows: int) -> Floats:
+    """A prediction from the columns that a tree uses: NaN where it or any of them is not finite."""
+    values = np.empty(rows)
+    for part, block in _blocks(columns, rows):
+        found = values[part]
+        found[:] = evaluate_columns(tree, block, len(found))
+        for each in (found, *block.values()):
+            if not (finite := np.isfinite(each)).all():
+                found[~finite] = np.nan
+    return values
+
+
+def _blocks(columns: Mapping[int, Floats], rows: int) -> Iterator[tuple[slice, dict[int, Floats]]]:
+    for start in range(0, rows, _BLOCK):
+        part = slice(start, start + _BLOCK)
+        yield part, {column: np.ascontiguousarray(each[part]) for column, each in columns.items()}
 
 
 def evaluate_columns(tree: Node, columns: Floats | Mapping[int, Floats], rows: int) -> Floats:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from lexfit.arrays import Floats
 from lexfit.errors import InputError
-from lexfit.formula.evaluation import evaluate, evaluate_columns
+from lexfit.formula.evaluation import defined_values
 from lexfit.formula.exports import exported
 from lexfit.formula.exports.mathml import mathml_of
 from lexfit.formula.operators import OPERATORS
@@ -66,20 +66,18 @@ class Formula:
     def predict(self, X: ArrayLike | Mapping[str, ArrayLike]) -> Floats:
         """The value at each row of a (rows, inputs) matrix, or of columns by name.
 
-        It is NaN where the formula is undefined or overflows.
+        It is NaN where the formula is undefined or overflows, or an input is not finite.
         """
         if isinstance(X, Mapping):
-            values = self._predict_by_name(X)
-        elif hasattr(X, "columns"):  # a data frame
+            return self._predict_by_name(X)
+        if hasattr(X, "columns"):  # a data frame
             frame: Any = X
-            values = self._predict_by_name({str(name): frame[name] for name in frame.columns})
-        else:
-            matrix = np.asarray(X, dtype=np.float64)
-            if matrix.ndim != 2 or matrix.shape[1] != len(self.names):
-                raise InputError("X", f"its shape is {matrix.shape}, not (rows, {len(self.names)})")
-            values = evaluate(self.tree, matrix.T)
-        values[np.isinf(values)] = np.nan
-        return values
+            return self._predict_by_name({str(name): frame[name] for name in frame.columns})
+        matrix = np.asarray(X, dtype=np.float64)
+        if matrix.ndim != 2 or matrix.shape[1] != len(self.names):
+            raise InputError("X", f"its shape is {matrix.shape}, not (rows, {len(self.names)})")
+        columns = {column: matrix[:, column] for column in columns_of(self.tree)}
+        return defined_values(self.tree, columns, len(matrix))
 
     def rounded(self, digits: int = 4) -> str:
         """Text for reading only: with its numbers rounded, it is no longer the predictor."""
@@ -116,11 +114,11 @@ class Formula:
             if name not in given:
                 raise InputError("X", f"it has no column {name!r}")
         used = columns_of(self.tree)
-        columns = {i: np.asarray(given[self.names[i]], dtype=np.float64) for i in used}
+        columns = {i: np.asarray(given[self.names[i]], dtype=np.float64).ravel() for i in used}
         lengths = {np.size(column) for column in (columns or given).values()}
         if len(lengths) != 1:
             raise InputError("X", "it must have columns, all of one length")
-        return evaluate_columns(self.tree, columns, lengths.pop())
+        return defined_values(self.tree, columns, lengths.pop())
 
 
 def _is_leaf(kind: str, value: float, inputs: int) -> bool:
