@@ -33,7 +33,7 @@ def fit(
     file: Path,
     reading: FileOptions,
     options: JobOptions,
-    threads: int,
+    workers: int,
     server: str | None,
     wish: Wish,
 ) -> int:
@@ -45,11 +45,11 @@ def fit(
         if server:
             outcome = following.fit_on_server(server, file, reading, options, show, wish)
         else:
-            outcome = following.fit_here(file, reading, options, threads, show, wish)
+            outcome = following.fit_here(file, reading, options, workers, show, wish)
     return _deliver(outcome, wish)
 
 
-def carry_on(job_id: UUID, budget: Budget, threads: int, server: str | None, wish: Wish) -> int:
+def carry_on(job_id: UUID, budget: Budget, workers: int, server: str | None, wish: Wish) -> int:
     """The same for a job that has ended."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if wish.save:
@@ -58,7 +58,7 @@ def carry_on(job_id: UUID, budget: Budget, threads: int, server: str | None, wis
         if server:
             outcome = following.continue_on_server(server, job_id, budget, show, wish)
         else:
-            outcome = following.continue_here(job_id, budget, threads, show, wish)
+            outcome = following.continue_here(job_id, budget, workers, show, wish)
     return _deliver(outcome, wish)
 
 

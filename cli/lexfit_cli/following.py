@@ -38,7 +38,7 @@ class Wish:
 
 
 def fit_here(
-    file: Path, reading: FileOptions, options: JobOptions, threads: int, show: Show, wish: Wish
+    file: Path, reading: FileOptions, options: JobOptions, workers: int, show: Show, wish: Wish
 ) -> Outcome:
     from lexfit.tables import read_table
     from lexfit_services import jobs
@@ -47,18 +47,18 @@ def fit_here(
     settings = _embedded_settings()
     limits = settings.limits
     table = read_table(read_file(file, limits.size), limits=limits, **reading.model_dump())
-    with _foreground(settings, threads) as worker:
+    with _foreground(settings, workers) as worker:
         job = jobs.submit_table(worker.service, file.name, table, options)
         del table  # The search may be long, and has its own copy.
         with attending(worker.service, job.id):
             return _work(worker, job.id, show, wish)
 
 
-def continue_here(job_id: UUID, budget: Budget, threads: int, show: Show, wish: Wish) -> Outcome:
+def continue_here(job_id: UUID, budget: Budget, workers: int, show: Show, wish: Wish) -> Outcome:
     from lexfit_services.continuing import continue_job
     from lexfit_worker.attendance import attending
 
-    with _foreground(_embedded_settings(), threads) as worker, attending(worker.service, job_id):
+    with _foreground(_embedded_settings(), workers) as worker, attending(worker.service, job_id):
         continue_job(worker.service, job_id, **dict(budget))
         return _work(worker, job_id, show, wish)
 
@@ -70,13 +70,13 @@ def _embedded_settings() -> Settings:
 
 
 @contextmanager
-def _foreground(settings: Settings, threads: int) -> Iterator[Foreground]:
+def _foreground(settings: Settings, workers: int) -> Iterator[Foreground]:
     from lexfit_cli.operating import needing_database
     from lexfit_services.storage.schema import open_database
     from lexfit_worker.foreground import Foreground
 
     with needing_database():
-        yield Foreground(settings, open_database(settings), threads)
+        yield Foreground(settings, open_database(settings), workers)
 
 
 def cancel_killed(service: Service) -> None:

@@ -29,8 +29,8 @@ _Decimal = Annotated[
 _Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
 ]
-_Threads = Annotated[
-    int, typer.Option(min=1, max=1024, help="Threads, unless a server does the work.")
+_Workers = Annotated[
+    int, typer.Option(min=1, max=1024, help="Processes, unless a server does the work.")
 ]
 _Save = Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Write the model file.")]
 _JobAsJson = Annotated[bool, typer.Option("--json", help="Print the job as the API returns it.")]
@@ -84,7 +84,7 @@ def fit(
     max_work: Annotated[
         int | None, typer.Option(help="Search for this much work. It replays an earlier job.")
     ] = None,
-    workers: _Threads = _LOCAL_WORKERS,
+    workers: _Workers = _LOCAL_WORKERS,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Run the job on this service.")
     ] = None,
@@ -126,7 +126,7 @@ def carry_on(
         float | None, typer.Option(metavar="SECONDS", help="The new total of search time.")
     ] = None,
     max_work: Annotated[int | None, typer.Option(help="The new total of work.")] = None,
-    workers: _Threads = _LOCAL_WORKERS,
+    workers: _Workers = _LOCAL_WORKERS,
     server: _Store = None,
     pick: _Pick = None,
     save: _Save = None,

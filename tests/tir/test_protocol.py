@@ -14,7 +14,7 @@ from tests.tir.running import CONFIGURATIONS, inputs, noisy_table, search_of, st
 @pytest.mark.parametrize(("method", "preset"), CONFIGURATIONS)
 def test_slicing_fresh_instances_and_the_wire_change_nothing(method, preset):
     def new_search():
-        return search_of(noisy_table(), method, 5, preset=preset, population_size=40)
+        return search_of(noisy_table(), method, 5, preset=preset, population_size=102)
 
     progress = new_search().start()
     for expected in states(new_search(), 14):
@@ -26,12 +26,24 @@ def test_slicing_fresh_instances_and_the_wire_change_nothing(method, preset):
         assert wire.encode(progress.state) == wire.encode(expected)
 
 
-def test_threads_change_nothing_and_seeds_do():
-    def curve(seed, threads):
+def test_workers_change_nothing_and_seeds_do():
+    def curve(seed, workers):
         spec = Spec.checked("tir", seed=seed, max_work=20_000)
-        return search_locally(noisy_table(1000), spec, threads).curve
+        return search_locally(noisy_table(1000), spec, workers).curve
 
     assert curve(0, 1) == curve(0, 3) != curve(1, 1)
+
+
+@pytest.mark.parametrize("method", ["tir", "itea"])
+def test_islands_run_many_generations_a_round_and_stop_at_the_last(method):
+    search = search_of(noisy_table(), method, population_size=102, generations=70)
+    every = list(states(search, 100))
+    assert len(every) < 20
+    assert every[-1].generation == 71
+    assert {len(state.lineages[0].population) for state in every} == {102}
+    errors = [state.front.errors[-1] for state in every]
+    assert errors == sorted(errors, reverse=True)
+    assert errors[-1] < errors[rounds.YOUTH]
 
 
 def test_a_generation_may_take_several_rounds(monkeypatch):
@@ -106,7 +118,7 @@ def test_a_bad_setting_is_named(settings):
 def test_only_a_nearly_exact_search_starts_afresh_and_it_keeps_its_front(noise, restarts):
     X = inputs()
     y = X[:, 0] * X[:, 1] + np.random.default_rng(1).normal(0, noise, len(X))
-    every = list(states(search_of(Data.of(X, y), population_size=100), 100))
+    every = list(states(search_of(Data.of(X, y), population_size=100, islands=1), 100))
     errors = [state.front.errors[-1] for state in every]
     assert sorted({state.restarted for state in every}) == restarts
     assert errors == sorted(errors, reverse=True)

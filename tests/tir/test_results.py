@@ -149,3 +149,36 @@ def test_the_penalty_and_the_select_variant_shorten_the_formula():
     assert report(small_data_rule="points").best.size < plain.best.size / 2
     assert selected.best.size < selected.front[-1].size
     assert selected.best.scores.r2 > 0.93 * selected.front[-1].scores.r2
+
+
+@pytest.mark.parametrize(
+    ("function", "powers", "written"),
+    [
+        ("sqrt", {0: 2}, "x0"),
+        ("sqrt", {0: 2, 1: -4, 2: 2}, "x0*sqrt(x2**2)/x1**2"),
+        ("sqrt", {0: 1, 2: 4}, "sqrt(x0)*x2**2"),
+        ("sqrt_abs", {0: 2, 1: 1}, "x0*sqrt(x1)"),
+        ("sqrt_abs", {0: 1, 2: 1}, "sqrt(x0*abs(x2))"),
+        ("abs", {0: 1, 2: 2}, "x0*x2**2"),
+    ],
+)
+def test_a_root_or_an_absolute_value_covers_only_what_needs_it(function, powers, written):
+    X = inputs() - [0, 0, 2]  # Only the last takes both signs.
+    data = Data.of(X, Formula.parse(written, NAMES).predict(X))
+    space = search_of(data, "itea", transformations=[function]).method.space
+    individual = twin.Individual("identity", [(function, powers)], [])
+    front = space.fitter.scored(twin.encode(individual, space))
+    assert str(Formula(findings_of(front, space, final=True).best, NAMES)) == written
+
+
+@pytest.mark.parametrize(
+    "law", ["1e-250*sqrt(x0**2 + x1**2)", "2.5e-250*x0**2 - 7e-251*x0", "3e+250*x0/x1"]
+)
+def test_the_targets_scale_hides_no_law(law):
+    X = inputs(low=-2 if "sqrt" in law else 1)
+    assert formula(X, Formula.parse(law, NAMES).predict(X)) == law
+
+
+def test_a_tiny_target_is_not_wrapped_in_a_function_that_changes_nothing():
+    X = inputs()
+    assert search_of(Data.of(X, 1e-20 * X[:, 0])).method.space.outers == ("identity", "sqrt", "exp")

@@ -1,5 +1,7 @@
 """Refitting a formula's constants, which are already close, on more rows."""
 
+import numpy as np
+
 from lexfit.arrays import Floats
 from lexfit.data import Data
 from lexfit.formula import program as programs
@@ -8,21 +10,29 @@ from lexfit.formula.intervals import bounds
 from lexfit.formula.marquardt import minimise
 from lexfit.formula.tree import PARAMETER, Node, fold, parameter, parameters_of, with_parameters
 
+SAMPLE_ROWS = 10_000  # A larger table is left until a sample has brought the parameters close.
+
 
 def refitted(tree: Node, data: Data, box: Floats, *, precisely: bool = True) -> Node:
     """The same structure with other parameters, unless they would bring a pole into the box.
 
-    A refit that is not precise stops far within the parameters' errors.
+    A refit that is not precise, or is on a large table, stops far within the parameters' errors.
     """
     if not parameters_of(tree):
         return tree
-    after = fit_constants(tree, data, 30) if precisely else _roughly_fitted(tree, data)
+    if data.rows > 2 * SAMPLE_ROWS:
+        close = _minimised(tree, data.sample(SAMPLE_ROWS, 0), 10, 1e-6)
+        # A step of one standard error lowers the squared error by a share of 1 / rows.
+        after = _minimised(close, data, 5, 0.01 / data.rows)
+    else:
+        after = fit_constants(tree, data, 30) if precisely else _minimised(tree, data, 5, 1e-6)
     return fold(after, _with_sign_outside) if bounds(after, box) or not bounds(tree, box) else tree
 
 
-def _roughly_fitted(tree: Node, data: Data) -> Node:
+def _minimised(tree: Node, data: Data, iterations: int, tolerance: float) -> Node:
     program = programs.program_of(tree)
-    minimise(program, target_of(data), 5, 1e-7)
+    if minimise(program, target_of(data), iterations, tolerance).error == np.inf:
+        return tree
     return with_parameters(tree, program.values[program.codes == programs.PARAMETER])
 
 

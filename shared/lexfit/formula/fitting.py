@@ -1,6 +1,7 @@
 """Fit a tree's parameters to data, to full precision."""
 
 import numpy as np
+from scipy.linalg.lapack import dtpqrt
 
 from lexfit.arrays import Floats
 from lexfit.data import Data
@@ -35,14 +36,15 @@ def triangle(program: Program, target: Target) -> Floats:
     """R from the QR factorisation of [J | r]: the weighted Jacobian, then the weighted residual."""
     free = program.codes == PARAMETER
     size = int(free.sum()) + 1
-    factor = np.zeros((size, size))
-    for start in range(0, len(target.y), 4 * BLOCK):
-        rows = slice(start, start + 4 * BLOCK)
+    factor = np.zeros((size, size), order="F")
+    for start in range(0, len(target.y), BLOCK):
+        rows = slice(start, start + BLOCK)
         weights = target.weights[rows]
         tape = trace(program, np.ascontiguousarray(target.columns[:, rows]), weights)
-        slopes = np.nan_to_num(tape.slope[free], nan=0.0, posinf=0.0, neginf=0.0)
-        block = np.vstack([slopes, weights * (target.y[rows] - tape.value[-1])])
-        factor = np.asarray(np.linalg.qr(np.vstack([factor, block.T]), mode="r"))
+        block = np.vstack([tape.slope[free], weights * (target.y[rows] - tape.value[-1])])
+        block[:-1][~np.isfinite(block[:-1])] = 0.0
+        # LAPACK's update of a triangle by further rows, in panels of 8 columns.
+        factor = dtpqrt(0, min(8, size), factor, block.T, overwrite_a=True, overwrite_b=True)[0]
     return factor
 
 

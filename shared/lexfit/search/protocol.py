@@ -83,7 +83,6 @@ class Method(ABC, Generic[SettingsT, StateT, ResultT]):
 
     state_type: ClassVar[type[MethodState]]
     result_type: ClassVar[type]
-    gains_from_threads: ClassVar[bool] = True  # False if `run` spends most of its time in Python
 
     def __init__(self, data: Data, settings: SettingsT, seed: int) -> None:
         self.data = data

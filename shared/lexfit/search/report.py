@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from lexfit.data import Data
 from lexfit.evidence.baseline import Baseline, baseline_of, linear_tree
 from lexfit.evidence.holdout import Split
 from lexfit.evidence.model import Model
-from lexfit.evidence.refit import refitted
+from lexfit.evidence.refit import SAMPLE_ROWS, refitted
 from lexfit.evidence.scores import scores_of
 from lexfit.evidence.typed import fit_typed, typed_tree
 from lexfit.evidence.uncertainty import uncertainty_of
@@ -22,7 +22,9 @@ from lexfit.formula.tree import Node, parameter
 from lexfit.search.protocol import Findings
 from lexfit.search.spec import Spec
 
-SAMPLE_ROWS = 10_000  # On a larger table, only the recommended formula is refitted on every row.
+# Every formula of the front is scored on every row, so a large table's front is thinned.
+MOST_SCORED, FEWEST_SHOWN = 1_500_000, 8  # rows times formulas; formulas
+_GLANCE_ROWS = 4096  # on which they are chosen
 WORTH_SHOWING = 0.99  # A formula larger than the recommended must lower the RMSE by this factor.
 
 
@@ -64,12 +66,14 @@ class Reporter:
 
     def report(self, findings: Findings, *, final: bool) -> Report:
         """Only a final report refits the constants on the withheld rows too."""
-        trees = [findings.best, *findings.others]
-        if final and self._baseline.size < findings.best.size:  # A search may have passed it by.
-            trees.append(linear_tree(self._split.searched))
-        found = [self._candidate(tree) for tree in dict.fromkeys(trees)]
-        candidates, reason = self._chosen(found, findings.reason)
+        best, others = findings.best, list(findings.others)
+        if final and self._baseline.size < best.size:  # A search may have passed it by.
+            others.append(linear_tree(self._sample))
         refit = final and (findings.is_sampled or self._split.count > 0)
+        if self._is_large:
+            others = self._shortlist(best, others, refit)
+        found = [self._candidate(tree) for tree in dict.fromkeys([best, *others])]
+        candidates, reason = self._chosen(found, findings.reason)
         models = [self._finished(one, final, refit) for one in _front(candidates, WORTH_SHOWING)]
         archives = [
             ArchiveMember(block.archive, Formula(block.tree, self._data.names), block.rmse)
@@ -77,6 +81,22 @@ class Reporter:
         ]
         front = _front((model, model.scores.rmse) for model in models)
         return Report(front, reason, self._baseline, archives, findings.series, findings.traits)
+
+    def _shortlist(self, best: Node, others: list[Node], refit: bool) -> list[Node]:
+        """Those worth scoring on every row of a large table, as judged and refitted on a sample."""
+        glance, lowest, factor = self._sample.sample(_GLANCE_ROWS, 0), np.inf, 1.0
+        judged = [(tree, glance.rmse(evaluate(tree, glance.columns))) for tree in (best, *others)]
+        front = []
+        for tree, error in sorted(judged, key=lambda one: (one[0].size, one[1])):
+            if tree is best:
+                lowest, factor = min(lowest, error), WORTH_SHOWING
+            elif error < factor * lowest:
+                front.append((tree, refit and error > self._rounding))
+                lowest = error
+        count = min(len(front), max(FEWEST_SHOWN, MOST_SCORED // self._data.rows))
+        kept = (front[round(place)] for place in np.linspace(0, len(front) - 1, count))
+        quickly = partial(refitted, data=self._sample, box=self._box, precisely=False)
+        return [quickly(tree) if is_due else tree for tree, is_due in kept]
 
     def _candidate(self, tree: Node, typed: str | None = None) -> Candidate:
         predicted = evaluate(tree, self._data.columns)
@@ -107,15 +127,16 @@ class Reporter:
 
     def _finished(self, model: Model, final: bool, refit: bool) -> Model:
         """With its constants refitted, if that is due, and their errors."""
-        rows = self._data if final and (model.recommended or model.typed) else self._sample
-        if refit and self._rounding < model.scores.rmse < np.inf:
-            model = self._refitted(model, rows)
+        is_main = final and (model.recommended or bool(model.typed))
+        is_whole = is_main or not self._is_large
+        if refit and is_whole and self._rounding < model.scores.rmse < np.inf:
+            model = self._refitted(model, is_main)
+        rows = self._data if is_whole else self._sample
         return replace(model, uncertainty=uncertainty_of(model.formula.tree, rows))
 
-    def _refitted(self, model: Model, rows: Data) -> Model:
-        """The same structure with better constants, unless they would bring in a pole."""
+    def _refitted(self, model: Model, precisely: bool) -> Model:
         before = model.formula.tree
-        after = refitted(before, rows, self._box, precisely=model.recommended or bool(model.typed))
+        after = refitted(before, self._data, self._box, precisely=precisely)
         if after is before:
             return model
         scores = scores_of(evaluate(after, self._data.columns), self._data)
@@ -137,10 +158,14 @@ class Reporter:
     def _box(self) -> Floats:
         return input_box(self._data, self._spec.settings.get("domains") or {})
 
+    @property
+    def _is_large(self) -> bool:
+        return self._split.searched.rows > SAMPLE_ROWS
+
     @cached_property
     def _sample(self) -> Data:
-        is_small = self._data.rows <= SAMPLE_ROWS
-        return self._data if is_small else self._data.sample(SAMPLE_ROWS, self._spec.seed)
+        searched = self._split.searched
+        return searched.sample(SAMPLE_ROWS, self._spec.seed) if self._is_large else searched
 
     @cached_property
     def _rounding(self) -> float:

@@ -11,11 +11,17 @@ from threadpoolctl import ThreadpoolController
 
 from lexfit.data import Data
 from lexfit.evidence.holdout import Split
+from lexfit.evidence.refit import SAMPLE_ROWS
 from lexfit.search import wire
 from lexfit.search.methods import METHODS
 from lexfit.search.protocol import Plan, Point, StateT
 from lexfit.search.report import Report, Reporter
 from lexfit.search.spec import Spec
+
+# How far past max_time a round may be expected to end: the more of these seconds, and this share.
+LEEWAY_SECONDS, LEEWAY_SHARE = 0.1, 0.02
+# What a large table's max_time sets aside for the passes over all its rows, and the most that may.
+SECONDS_A_ROW, LARGEST_RESERVE = 3e-6, 0.2
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Progress(Generic[StateT]):
     round: int  # how many are done
     seconds: float  # of search: not queueing, compiling or downtime
     state: StateT
+    planned: float = 0.0  # the seconds that the rounds' plans foretold
 
     @property
     def work(self) -> int:
@@ -53,6 +60,10 @@ class Search:
         self.method = method_type(split.searched, spec.method_settings, spec.seed)
         # max_time replaces the default work budget, but not one that the user states.
         self.max_work = spec.max_work or (None if spec.max_time else self.method.default_work)
+        reserve = SECONDS_A_ROW * max(0, data.rows - SAMPLE_ROWS)
+        self.max_time = spec.max_time and max(
+            spec.max_time - reserve, (1 - LARGEST_RESERVE) * spec.max_time
+        )
 
     def start(self) -> Progress[Any]:
         return Progress(0, 0.0, self.method.start())
@@ -62,11 +73,14 @@ class Search:
         if self.spec.max_work == 0:
             return 1.0
         work = progress.work / self.max_work if self.max_work else 0.0
-        time = progress.seconds / self.spec.max_time if self.spec.max_time else 0.0
+        time = progress.seconds / self.max_time if self.max_time else 0.0
         return min(1.0, max(work, time))
 
     def plan(self, progress: Progress[Any]) -> Plan:
-        return Plan(0) if self.share_spent(progress) == 1 else self.method.plan(progress.state)
+        if self.share_spent(progress) == 1:
+            return Plan(0)
+        plan = self.method.plan(progress.state)
+        return Plan(0) if self._would_overrun(progress, plan) else plan
 
     def run(self, progress: Progress[Any], units: range) -> object:
         return self.method.run(progress.state, units)
@@ -76,7 +90,8 @@ class Search:
     ) -> Progress[Any]:
         """End the round. `seconds` is the search time that has passed since the last merge."""
         state = self.method.merge(progress.state, results)
-        return Progress(progress.round + 1, progress.seconds + seconds, state)
+        planned = progress.planned + self.method.plan(progress.state).seconds
+        return Progress(progress.round + 1, progress.seconds + seconds, state, planned)
 
     def report(self, progress: Progress[Any], *, final: bool = True) -> Report:
         """What has been found so far. A report that is not final is quicker, and less polished."""
@@ -89,6 +104,15 @@ class Search:
     def load_result(self, raw: bytes) -> object:
         """The inverse of `wire.encode(result)`."""
         return wire.decode(raw, self.method.result_type)
+
+    def _would_overrun(self, progress: Progress[Any], plan: Plan) -> bool:
+        """Plans are rough, so this one is corrected by how long the earlier ones really took."""
+        if not ((limit := self.max_time) and progress.round and plan.seconds):
+            return False
+        # With the plan itself in the ratio, a stall in the first brief rounds counts for little.
+        pace = (progress.seconds + plan.seconds) / (progress.planned + plan.seconds)
+        overrun = progress.seconds + pace * plan.seconds - limit
+        return overrun > max(LEEWAY_SECONDS, LEEWAY_SHARE * limit)
 
 
 def slices(units: int, parts: int) -> list[range]:

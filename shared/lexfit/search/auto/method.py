@@ -53,7 +53,6 @@ class Epochs:
 class Auto(Method[AutoSettings, AutoState, Epochs]):
     state_type = AutoState
     result_type = Epochs
-    gains_from_threads = False
 
     def __init__(self, data: Data, settings: AutoSettings, seed: int) -> None:
         super().__init__(data, settings, seed)

@@ -36,12 +36,11 @@ def finish(
     inputs = [variable(column) for column in range(data.inputs)]
     sources = [*inputs, model, *derived, *(block.tree for block in blocks)]
     regression = Regression(sources, sample, data.box, settings.tolerance)
-    *steps, last = regression.steps(settings.max_terms)
+    steps = regression.steps(settings.max_terms)
     sums = [fitted(regression.sum_of(chosen), sample) for chosen in steps]
-    sums.append(fitted(regression.sum_of(last), data))
     front = [tree for tree in (model, *others) if bounds(tree, data.box)]
     sound = model in front and rmse < data.spread
-    if sound and regression.cost_unfitted(model) <= regression.cost(last):
+    if sound and regression.cost_unfitted(model) <= regression.cost(steps[-1]):
         return Findings(model, "Fitted coefficients do not improve on it.", [*front, *sums])
     reason = "Of the fitted sums of derived terms, it best balances error against size."
-    return Findings(sums[-1], reason, [*front, *sums])
+    return Findings(sums[-1], reason, [*front, *sums], is_sampled=sample.rows < data.rows)

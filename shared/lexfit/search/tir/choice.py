@@ -84,13 +84,8 @@ def _leave_one_out_error(tree: Node, data: Data) -> float:
 
 
 def _risk_of(tree: Node, space: Space) -> float:
-    """New rows fall outside the data's range. An input of one sign is taken to keep it."""
-    data, (low, high) = space.sample, space.box.T[:, :, None]
-    floor, ceiling = np.where(low >= 0, 0.0, -np.inf), np.where(high <= 0, 0.0, np.inf)
-    wider = np.clip(space.box + 0.1 * (high - low) * [-1, 1], floor, ceiling)
-
-    centre = np.median(data.columns, axis=1, keepdims=True)
-    stretched = np.clip(centre + 1.5 * (data.columns - centre), floor + low / 2, ceiling + high / 2)
+    """New rows fall outside the data's range."""
+    data, (wider, stretched) = space.sample, space.surroundings
     values = evaluate(tree, stretched)
     beyond = np.fmax(values - data.y.max(), data.y.min() - values)
     swing = float(np.fmax.reduce(beyond, initial=0.0)) / float(np.ptp(data.y))

@@ -32,8 +32,8 @@ def findings_of(front: Population, space: Space, final: bool) -> Findings:
     models = space.fitter.models(front.genomes)
     trees = [model.tree if model else mean for model in models]
     costs = final_costs_of(front, trees, space) if final else costs_of(front, space)
-    if final and space.fitter.problem.fitted < data.rows:
-        refitted = space.fitter_for(data, "none").models(front.genomes)
+    if final and space.fitter.problem.fitted < space.sample.rows:
+        refitted = space.fitter_for(space.sample, "none").models(front.genomes)
         models = [new or old for new, old in zip(refitted, models, strict=True)]
         trees = [model.tree if model else mean for model in models]
 
@@ -43,9 +43,10 @@ def findings_of(front: Population, space: Space, final: bool) -> Findings:
         if model and final and (exact or space.settings.refine):
             model = _pruned(model, exact, space.sample)
             forms = filter(None, (_as_product(model, space.box), _cleared(model), model.tree))
-            versions[:0] = (_refined(form, exact, space.data) for form in forms)
+            versions[:0] = (_refined(form, exact, space.sample) for form in forms)
         if best := next((tree for tree in versions if _is_defined(tree, space)), None):
-            return Findings(best, reason_for(front.errors[i], space), trees[:i] + trees[i + 1 :])
+            reason, others = reason_for(front.errors[i], space), trees[:i] + trees[i + 1 :]
+            return Findings(best, reason, others, is_sampled=space.sample.rows < data.rows)
     return Findings(mean, "No other formula is defined on every row.")
 
 

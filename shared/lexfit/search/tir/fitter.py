@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexfit.arrays import Floats
-from lexfit.formula.terms import INPUT, Factor, Sum, Term, collected
+from lexfit.formula.terms import INPUT, Factor, Sum, Term, collected, combined
 from lexfit.formula.tree import Node, call
 from lexfit.formula.writing import tree_of
 from lexfit.search.tir.assessment import assess, new_system
@@ -80,15 +80,27 @@ class Fitter:
             else:
                 shapes[-1][1].append(Factor(INPUT, gene // RADIX, float(gene % RADIX - ZERO)))
         terms = [
-            Term(_transformed(function, tuple(factors)), coefficient, free=True)
+            Term(self._transformed(function, tuple(factors)), coefficient, free=True)
             for (function, factors), coefficient in zip(shapes, coefficients.tolist(), strict=False)
         ]
         in_p = genome[ABOVE] + 1
         p, q = collected(terms[:in_p]), collected(terms[in_p:])
         return Rational(self._outers[genome[OUTER]], p, q)
 
+    def _transformed(self, function: str, factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
+        """What a root or an absolute value need not cover stands outside it: sqrt(x**2) is x."""
+        outside: list[Factor] = []
+        for operator in operators_of(function):
+            if operator in ("sqrt", "abs"):
+                power = 0.5 if operator == "sqrt" else 1.0
+                free = [f for f in (*outside, *factors) if self._is_plain(f, power)]
+                factors = tuple(f for f in (*outside, *factors) if f not in free)
+                outside = [f._replace(exponent=f.exponent * power) for f in free]
+            factors = (Factor(operator, (Term(factors),)),) if factors else ()
+        return combined((*outside, *factors))
 
-def _transformed(function: str, factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
-    for operator in operators_of(function):
-        factors = (Factor(operator, (Term(factors),)),)
-    return factors
+    def _is_plain(self, factor: Factor, power: float) -> bool:
+        """Whether this power of the factor is a whole power of an input, and never negative."""
+        if factor.function != INPUT or (exponent := factor.exponent * power) % 1:
+            return False
+        return bool(exponent % 2 == 0 or self.problem.box[factor.column, 0] >= 0)

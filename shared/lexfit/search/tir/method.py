@@ -1,20 +1,25 @@
-"""TIR and ITEA as rounds. A unit is one child, and a round is a generation or a part of one."""
+"""TIR and ITEA as rounds.
+
+In the papers' shape a unit is one child, and a round is a generation or a part of one. With islands
+a unit is a share of the population, which evolves apart for some generations.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 
 import numpy as np
 
 from lexfit.arrays import Floats
 from lexfit.data import Data
 from lexfit.search.protocol import Findings, Method, MethodState, Plan, Point
-from lexfit.search.streams import new_stream
-from lexfit.search.tir.breeding import breed
 from lexfit.search.tir.choice import costs_of
 from lexfit.search.tir.finishing import findings_of
+from lexfit.search.tir.generations import Children, bred, evolved_apart, ranked, survivors_of
 from lexfit.search.tir.genome import HEAD, LENGTH, TERMS
 from lexfit.search.tir.population import Population
+from lexfit.search.tir.scale import in_range, in_units
 from lexfit.search.tir.settings import InteractionSettings, ITEASettings, TIRSettings
 from lexfit.search.tir.space import Space
 
@@ -26,6 +31,8 @@ NEARLY_EXACT = 1e-4
 SHORTEST_ATTEMPT = 40  # generations. Later attempts last a fifth of all that went before.
 LONGEST_ROUND = 0.15  # estimated seconds
 LONGEST_HISTORY = 1024
+YOUTH, LONGEST_APART = 8, 30  # generations
+SMALLEST_ISLAND = 25
 
 
 @dataclass(frozen=True)
@@ -48,12 +55,6 @@ class State(MethodState):
     history: Floats  # rows of generation, median error and mean size
 
 
-@dataclass(frozen=True)
-class Children:
-    population: Population
-    evaluated: int  # A child that is identical to its parent is not.
-
-
 class TIR(Method[InteractionSettings, State, Children]):
     """Given the settings of ITEA it is that search, whose models are a special case."""
 
@@ -62,8 +63,10 @@ class TIR(Method[InteractionSettings, State, Children]):
 
     def __init__(self, data: Data, settings: InteractionSettings, seed: int) -> None:
         super().__init__(data, settings, seed)
-        self.space = Space(data, settings, seed)
-        self._fitter = self.space.fitter  # made now, so that threads share it
+        searched, self._unit = in_range(data)
+        self.space = Space(searched, settings, seed)
+        self._fitter = self.space.fitter
+        self._spread = self._fitter.problem.spread * self._unit
         self._printed_sizes: dict[bytes, int] = {}
 
     @property
@@ -96,45 +99,48 @@ class TIR(Method[InteractionSettings, State, Children]):
         if self._is_over(state):
             return Plan(0)
         each = self._seconds_each(state)
+        if apart := self._generations_apart(state):
+            seconds = apart * self.settings.population_size * each
+            return Plan(self.settings.islands, seconds, "evolution")
         units = min(self.settings.population_size - len(state.brood), LONGEST_ROUND // each or 1)
         return Plan(int(units), units * each, "evolution")
 
     def run(self, state: State, units: range) -> Children:
         lineage = state.lineages[state.turn]
         parents, rules = lineage.population, self.space.rules[lineage.exponent_range]
-        longest = HEAD + rules.most_terms * (1 + rules.most_factors)
-        if len(parents):  # A child is at most two parents and a term.
-            longest = min(longest, 2 * parents.genomes.shape[1] + 1 + rules.most_factors)
-        genomes, twins = np.zeros((len(units), longest), np.int32), np.empty(len(units), np.int64)
-        key = self.seed, self._brood_number(state), len(state.brood) + units.start
-        breed(parents.genomes, rules, key, new_stream(), genomes, twins)
-
-        new = twins < 0
-        scored = self._fitter.scored(genomes[new])
-        twins[new] = len(parents) + np.arange(len(scored))
-        return Children(Population.joined([parents, scored]).take(twins), len(scored))
+        brood = self._brood_number(state)
+        if not (apart := self._generations_apart(state)):
+            numbers = range(len(state.brood) + units.start, len(state.brood) + units.stop)
+            return bred(parents, self.space, rules, brood, numbers)
+        stride = len(self.settings.exponent_ranges)
+        broods = range(brood, brood + apart * stride, stride)
+        return Children.joined(
+            [evolved_apart(parents, self.space, rules, broods, island) for island in units]
+        )
 
     def merge(self, state: State, results: Sequence[Children]) -> State:
-        born = Population.joined([result.population for result in results])
-        front = Population.joined([state.front, born]).front()
+        born, apart = Children.joined(results), self._generations_apart(state)
+        front = Population.joined([state.front, born.notable, born.population]).front()
         ends = [(each.errors[-1], each.sizes[-1]) for each in (front, state.front)]
+        generation = state.generation + max(0, apart - 1)
         state = replace(
             state,
-            work=state.work + max(1, sum(result.evaluated for result in results)),
+            work=state.work + max(1, born.evaluated),
             points=(),
-            brood=Population.joined([state.brood, born]),
+            brood=Population.joined([state.brood, born.population]),
+            generation=generation,
             front=front,
-            improved=state.improved if ends[0] == ends[-1] else state.generation,
+            improved=state.improved if ends[0] == ends[-1] else generation,
         )
         if len(state.brood) == self.settings.population_size:
-            state = self._end_turn(state)
+            state = self._end_turn(state, reunion=apart > 0)
         return self._end_generation(state) if state.turn == len(state.lineages) else state
 
     def findings(self, state: State, *, final: bool) -> Findings:
         generations, errors, sizes = state.history.T
         series = {
             "generation": generations.tolist(),
-            "median_rmse": (np.sqrt(errors) * self._fitter.problem.spread).tolist(),
+            "median_rmse": (np.sqrt(errors) * self._spread).tolist(),
             "mean_size": sizes.tolist(),
         }
         ranges = [self.settings.exponent_ranges[each.exponent_range] for each in state.lineages]
@@ -144,7 +150,9 @@ class TIR(Method[InteractionSettings, State, Children]):
             "exponent_ranges": ", ".join(f"{low} to {high}" for low, high in ranges),
             "size_penalty": self.space.penalty,
         }
-        return replace(findings_of(state.front, self.space, final), series=series, traits=traits)
+        found = findings_of(state.front, self.space, final)
+        best, *others = (in_units(tree, self._unit) for tree in (found.best, *found.others))
+        return replace(found, best=best, others=others, series=series, traits=traits)
 
     def _is_over(self, state: State) -> bool:
         front, last = state.front, self.settings.generations
@@ -171,18 +179,30 @@ class TIR(Method[InteractionSettings, State, Children]):
         ranges = len(self.settings.exponent_ranges)
         return state.generation * ranges + state.lineages[state.turn].exponent_range
 
-    def _end_turn(self, state: State) -> State:
-        lineages, tir, penalty = list(state.lineages), self.space.tir, self.space.penalty
-        parents, count = lineages[state.turn].population, len(state.brood)
+    def _generations_apart(self, state: State) -> int:
+        """How long the islands evolve in the next round. If 0, the population breeds as one.
+
+        It does so while it is young, as easy laws fall at once, and while lineages race.
+        """
+        settings, age = self.settings, state.generation - state.restarted
+        too_few = settings.population_size < SMALLEST_ISLAND * settings.islands
+        if settings.islands == 1 or too_few or len(state.lineages) > 1 or len(state.brood):
+            return 0
+        if age < YOUTH or self.space.is_exact(state.front.errors[-1]):
+            return 0
+        affordable = LONGEST_ROUND / (settings.population_size * self._seconds_each(state))
+        left = (settings.generations or inf) + 1 - state.generation
+        return int(min(age // 2, LONGEST_APART, affordable, left))
+
+    def _end_turn(self, state: State, *, reunion: bool) -> State:
+        lineages, brood = list(state.lineages), state.brood
         if self.space.is_exact(state.front.errors[-1]):  # What is left is to shorten it.
-            survivors = state.front.take(np.full(count, len(state.front) - 1))
-        elif tir and tir.selection == "generational":
-            survivors = state.brood.by_fitness(penalty)
-        elif tir:
-            survivors = Population.joined([parents, state.brood]).by_nsga2(count)
+            survivors = state.front.take(np.full(len(brood), len(state.front) - 1))
+        elif reunion:
+            survivors = ranked(brood, self.space)
         else:
-            pool = Population.joined([parents, state.brood])
-            survivors = pool.by_tournaments(count, penalty, self.seed, self._brood_number(state))
+            parents = lineages[state.turn].population
+            survivors = survivors_of(parents, brood, self.space, self._brood_number(state))
         lineages[state.turn] = replace(lineages[state.turn], population=survivors)
         turn = state.turn + 1
         return replace(state, lineages=tuple(lineages), turn=turn, brood=Population.empty())
@@ -217,7 +237,7 @@ class TIR(Method[InteractionSettings, State, Children]):
         if (key := genome.tobytes()) not in self._printed_sizes:
             (model,) = self._fitter.models(genome)
             self._printed_sizes = {key: model.tree.size if model else 1}
-        rmse = float(np.sqrt(state.front.errors[best])) * self._fitter.problem.spread
+        rmse = float(np.sqrt(state.front.errors[best])) * self._spread
         return Point("evolution", state.work, rmse, self._printed_sizes[key])
 
 
@@ -226,13 +246,12 @@ def _half(count: int) -> int:
 
 
 def _extended(history: Floats, generation: int, population: Population) -> Floats:
-    """Add a generation. A long run keeps every second one, then every fourth, and so on."""
-    stride = 1 << (generation // LONGEST_HISTORY).bit_length()
-    errors = population.errors[population.errors < np.inf]
-    if generation % stride or not len(errors):
+    """Add a generation. A long run keeps one in two, then one in four, and so on."""
+    if not len(errors := population.errors[population.errors < np.inf]):
         return history
-    row = generation, np.median(errors), population.sizes.mean()
-    return np.vstack([history[history[:, 0] % stride == 0], row])
+    history = np.vstack([history, (generation, np.median(errors), population.sizes.mean())])
+    stride = 1 << (generation // LONGEST_HISTORY).bit_length()
+    return history[np.diff(history[:, 0] // stride, prepend=-1) > 0]
 
 
 @cache

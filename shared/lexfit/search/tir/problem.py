@@ -75,12 +75,16 @@ def operators_of(function: str) -> list[str]:
 
 
 def usable_outers(names: tuple[str, ...], data: Data) -> tuple[str, ...]:
-    """The functions g that give the target back from their inverse, or else the identity."""
+    """The functions g that give the target back from their inverse, or else the identity.
+
+    On a target near 0, atan, tan and tanh are the identity, and are left out.
+    """
 
     def inverts(name: str) -> bool:
         with np.errstate(all="ignore"):
             z = _INVERSES[name](data.y)
-            return bool(np.isfinite(z).all()) and data.rmse(OPERATORS[name].ufunc(z)) < tolerance
+            restores = np.isfinite(z).all() and data.rmse(OPERATORS[name].ufunc(z)) < tolerance
+        return bool(restores) and data.rmse(z) > tolerance
 
     tolerance = 1e-9 * data.spread
     return tuple(name for name in names if name == "identity" or inverts(name)) or ("identity",)

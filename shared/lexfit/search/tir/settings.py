@@ -31,6 +31,7 @@ Transformations = Annotated[tuple[Transformation, ...], AfterValidator(_distinct
 _PUBLISHED: dict[str, Any] = {
     "population_size": 1000,
     "generations": 500,
+    "islands": 1,
     "max_factors": 64,
     "sparse_terms": False,
     "term_limits": "absolute",
@@ -53,6 +54,9 @@ class InteractionSettings(MethodSettings):
     population_size: int = Field(500, ge=2, le=10_000, description="Individuals in a generation.")
     generations: int | None = Field(
         None, ge=1, le=1_000_000, description="Stop after this many. If null, the budget decides."
+    )
+    islands: int = Field(
+        4, ge=1, le=64, description="Shares of the population that evolve apart, and in parallel."
     )
     transformations: Transformations = Field(
         ("identity", "tanh", "sin", "cos", "log", "exp", "sqrt"),

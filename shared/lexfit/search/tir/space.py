@@ -35,6 +35,16 @@ class Space:
         return input_box(self.data, self.settings.domains)
 
     @cached_property
+    def surroundings(self) -> tuple[Floats, Floats]:
+        """A wider box, and the sample spread wider. An input of one sign is taken to keep it."""
+        columns, (low, high) = self.sample.columns, self.box.T[:, :, None]
+        floor, ceiling = np.where(low >= 0, 0.0, -np.inf), np.where(high <= 0, 0.0, np.inf)
+        wider = np.clip(self.box + 0.1 * (high - low) * [-1, 1], floor, ceiling)
+        centre = np.median(columns, axis=1, keepdims=True)
+        spread = centre + 1.5 * (columns - centre)
+        return wider, np.clip(spread, floor + low / 2, ceiling + high / 2)
+
+    @cached_property
     def inputs(self) -> Ints:
         return np.flatnonzero(self.sample.box[:, 0] < self.sample.box[:, 1])
 
