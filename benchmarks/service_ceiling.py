@@ -65,9 +65,9 @@ def empty(cluster: Cluster) -> None:
 
 
 def warm_up(cluster: Cluster, workers: int) -> None:
-    """A process compiles each statement the first time that it runs it."""
-    experiment(cluster.service(), 3 * workers, sleep=0.5)
-    wide(cluster.service(), 2 * workers, rounds=1, sleep=0.5)
+    """Each process compiles a statement once, and each connection plans it the first few times."""
+    experiment(cluster.service(), 10 * workers, sleep=0.2)
+    wide(cluster.service(), 8 * workers, rounds=1, sleep=0.2)
     empty(cluster)
 
 
@@ -98,7 +98,7 @@ def busy(cluster: Cluster, workers: int, seconds: int) -> None:
 def ceiling(cluster: Cluster, seconds: int) -> None:
     service = cluster.service()
     print("Batches that take no time: how many a second, and milliseconds of CPU for each")
-    cancel = experiment(service, 2000 * (seconds + 2), sleep=0)
+    cancel = experiment(service, 500 * (seconds + 2), sleep=0)
     show("whole jobs of one experiment", *pace(cluster, seconds))
     cancel()
     wide(service, 2048, 1000, sleep=0)

@@ -7,7 +7,7 @@ cancelling take moments however many runs it has.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import ceil, inf
 from uuid import UUID
 
 from sqlalchemy import Connection, bindparam, case, func, select, update
@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from lexfit.schemas import JobState
 from lexfit_services.experiments.new_jobs import NewJobs
 from lexfit_services.experiments.rows import Experiment, Run, Trial
-from lexfit_services.storage.columns import Clock
+from lexfit_services.storage.columns import Clock, InLine
 from lexfit_services.storage.rows import Worker
 
 SPARE_JOBS = 64  # in the queue, beyond two for each worker
@@ -29,7 +29,7 @@ _END_TRIAL = (
     .returning(Trial.experiment_id, Trial.run, Trial.rung)
 )
 _EXPERIMENT = update(Experiment).where(Experiment.id == bindparam("experiment"))
-_CLOSE_JOB = _EXPERIMENT.values(open_jobs=Experiment.open_jobs - 1)
+_CLOSE_JOB = _EXPERIMENT.where(InLine(Experiment.id)).values(open_jobs=Experiment.open_jobs - 1)
 _CLOSE_JOB = _CLOSE_JOB.returning(Experiment.waiting, Experiment.open_jobs)
 _UNFINISHED = Experiment.runs - Experiment.succeeded - Experiment.failed - Experiment.cancelled
 _COUNT = {
@@ -105,7 +105,7 @@ def job_ended(connection: Connection, ending: Ending) -> None:
 def refill(session: Session, experiment: Experiment) -> int:
     """Start waiting runs of a locked experiment, and say how many jobs that made."""
     workers = session.scalars(select(func.count()).where(Worker.alive_until > Clock())).one()
-    room = SPARE_JOBS + 2 * workers - experiment.open_jobs
+    room = ceil((SPARE_JOBS + 2 * workers) / REFILL) * REFILL - experiment.open_jobs
     waiting = select(Run).where(Run.experiment_id == experiment.id, Run.state == JobState.QUEUED)
     waiting = waiting.where(Run.open_jobs == 0).order_by(Run.number).limit(max(0, room))
     jobs = NewJobs(session, experiment)

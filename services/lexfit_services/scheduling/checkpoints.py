@@ -14,7 +14,7 @@ from lexfit_services.scheduling.leases import IS_HELD, Lease, LeaseLost, finish,
 from lexfit_services.scheduling.queue import batch_of, count_ready, end_job, leave
 from lexfit_services.service import Service
 from lexfit_services.storage.bulk import Values, insert_all
-from lexfit_services.storage.columns import Clock
+from lexfit_services.storage.columns import Clock, InLine
 from lexfit_services.storage.database import Database, upsert
 from lexfit_services.storage.rows import Batch, BatchKind, Checkpoint, Job, Metric
 from lexfit_services.version import VERSION
@@ -36,7 +36,8 @@ _DROP_CHECKPOINT = delete(Checkpoint).where(Checkpoint.job_id == bindparam("job"
 
 # Each of these locks the job. Other parameters than "job" are further columns to set.
 _JOB = update(Job).where(Job.id == bindparam("job"))
-_COUNT_DOWN = _JOB.values(open_batches=Job.open_batches - 1).returning(Job.open_batches)
+_COUNT_DOWN = _JOB.where(InLine(Job.id)).values(open_batches=Job.open_batches - 1)
+_COUNT_DOWN = _COUNT_DOWN.returning(Job.open_batches)
 _GO_ON = _JOB.values(started_at=func.coalesce(Job.started_at, Clock()))
 _END = _GO_ON.values(finished_at=Clock())
 

@@ -48,7 +48,7 @@ def count_alive(session: Session, host: str | None = None) -> int:
 
 
 def count_idle(connection: Connection) -> int:
-    return connection.execute(_COUNT_IDLE).scalar_one()
+    return int(connection.execute(_COUNT_IDLE).scalar_one())
 
 
 def count_free(database: Database) -> int:

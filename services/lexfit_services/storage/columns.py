@@ -97,3 +97,23 @@ def _postgresql_clock(clock: Clock, compiler: SQLCompiler, **options: Any) -> st
 def _sqlite_clock(clock: Clock, compiler: SQLCompiler, **options: Any) -> str:
     seconds = compiler.process(clock.clauses, **options)
     return f"strftime('%Y-%m-%d %H:%M:%f000', 'now', ({seconds}) || ' seconds')"
+
+
+class InLine(FunctionElement[Any]):
+    """A condition that holds once the transactions ahead in the line for this id have ended.
+
+    PostgreSQL wakes all who wait for a row at each commit, but only the next of those in a line.
+    """
+
+    inherit_cache = True
+
+
+@compiles(InLine, "postgresql")
+def _postgresql_line(line: InLine, compiler: SQLCompiler, **options: Any) -> str:
+    key = f"uuid_hash_extended({compiler.process(line.clauses, **options)}, 0)"
+    return f"(pg_advisory_xact_lock({key}) IS NOT NULL)"
+
+
+@compiles(InLine, "sqlite")
+def _sqlite_line(line: InLine, compiler: SQLCompiler, **options: Any) -> str:
+    return "1"

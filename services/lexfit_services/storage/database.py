@@ -98,7 +98,8 @@ def _postgresql(url: URL, lease_seconds: float | None) -> Engine:
     )
     # A worker has a connection for batches and one for chores. After an error it just tries again.
     own = {"pool_size": 2, "max_overflow": 1, "pool_use_lifo": True}
-    pool: dict[str, Any] = own if lease_seconds else {"pool_pre_ping": True}
+    preparing = {"connect_args": {"prepare_threshold": 1}}  # It repeats a few statements.
+    pool: dict[str, Any] = own | preparing if lease_seconds else {"pool_pre_ping": True}
     query = {name: str(value) for name, value in client.items()} | dict(url.query)
     engine = create_engine(url.set(query=query), hide_parameters=True, **pool)
 
