@@ -11,10 +11,10 @@ from lexfit_api.guard import Guard
 from lexfit_api.headers import SafeHeaders
 from lexfit_api.keys import Key
 from lexfit_api.metrics import Traffic, registry_for
-from lexfit_api.routes import ROUTERS
+from lexfit_api.routes import PREFIX, ROUTERS
 from lexfit_api.routes.service import router as service_router
-from lexfit_services.jobs import VERSION
 from lexfit_services.service import Service
+from lexfit_services.version import VERSION
 
 
 def create_app(service: Service) -> FastAPI:
@@ -32,7 +32,7 @@ def create_app(service: Service) -> FastAPI:
     asking = [Security(HTTPBearer(auto_error=False))] if key else []
     for router in ROUTERS:
         app.include_router(
-            router, prefix="/api/v1", dependencies=asking, responses={"4XX": {"model": Error}}
+            router, prefix=PREFIX, dependencies=asking, responses={"4XX": {"model": Error}}
         )
     app.include_router(service_router)
     handle_errors(app)

@@ -9,12 +9,12 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from lexfit_api.routes import PREFIX
 from lexfit_services.census import take_census
 from lexfit_services.health import check_health
 from lexfit_services.service import Service
 from lexfit_services.version import VERSION
 
-_API = "/api/v1"
 _SECONDS = (0.01, 0.05, 0.25, 1, 5, 30)
 
 
@@ -63,7 +63,7 @@ def _route_of(scope: Scope) -> str:
     """The matched route's pattern. It lacks the prefix that its router was included under."""
     if (pattern := getattr(scope.get("route"), "path", None)) is None:
         return "other"
-    return f"{_API}{pattern}" if scope["path"].startswith(f"{_API}/") else str(pattern)
+    return f"{PREFIX}{pattern}" if scope["path"].startswith(f"{PREFIX}/") else str(pattern)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,6 @@ from lexfit_services.storage.database import Database, upsert
 from lexfit_services.storage.rows import Chunk, Content, Dataset
 
 CHUNK_BYTES = 8 * 2**20
-LONGEST_NAME = 255
 
 
 def add_dataset(
@@ -32,7 +31,7 @@ def _add(database: Database, name: str, table: Table, ticket: Ticket) -> schemas
     digest, content, preview = table.digest, table.to_bytes(), preview_of(table)
     dataset = Dataset(
         id=new_id(),
-        name=name[:LONGEST_NAME],
+        name=name[: schemas.LONGEST_NAME],
         digest=digest,
         rows=table.rows,
         columns=[schemas.Column.model_validate(column).model_dump() for column in table.columns],

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict, fields
+from typing import Any
 from uuid import UUID
 
 from sqlalchemy import select
@@ -21,9 +22,9 @@ from lexfit_services.settings import Settings
 from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Job
-from lexfit_services.version import VERSION as VERSION
+from lexfit_services.version import VERSION
 
-_SELECTING = {"target", "inputs", "exclude", "weights", "error_bars"}
+SELECTING = {"target", "inputs", "exclude", "weights", "error_bars"}
 
 log = logging.getLogger("lexfit.service")
 
@@ -53,23 +54,28 @@ def submit_table(
 def checked_job(options: schemas.JobOptions, table: tables.Table, settings: Settings) -> Job:
     """The job that these options ask for, not yet stored."""
     spec = Spec.checked(**options.model_dump(include={field.name for field in fields(Spec)}))
-    wanted = options.model_dump(include=_SELECTING)
+    wanted = options.model_dump(include=SELECTING)
     selection = tables.select(table, **wanted, most_cells=settings.limits.cells)
     data = selection.data
     spec.check_memory(data.rows, data.inputs, settings.max_search_mb)
     for text in spec.formulas:
         typed_tree(text, data.names, list(table.by_name))
     withheld, note = spec.withheld(data.rows)
-    inputs = saved_inputs(selection.inputs, data.box.tolist())
-    return Job(
-        target=selection.target,
-        selection=wanted,
-        inputs=[one.model_dump() for one in inputs],
-        notes=[*selection.notes, note],
-        holdout_rows=withheld,
-        version=VERSION,
-        **asdict(spec),
-    )
+    columns = selected_columns(selection, wanted)
+    columns["notes"].append(note)
+    return Job(**columns, holdout_rows=withheld, **asdict(spec))
+
+
+def selected_columns(selection: tables.Selection, wanted: dict[str, Any]) -> dict[str, Any]:
+    """The part of a job's row that its table decides, whatever the search."""
+    inputs = saved_inputs(selection.inputs, selection.data.box.tolist())
+    return {
+        "target": selection.target,
+        "selection": wanted,
+        "inputs": [one.model_dump() for one in inputs],
+        "notes": [*selection.notes],
+        "version": VERSION,
+    }
 
 
 def _queue(service: Service, job: Job, dataset_id: UUID, ticket: Ticket) -> schemas.Job:

@@ -1,5 +1,6 @@
 """What a job has found: reading it, and predicting with it."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -56,9 +57,12 @@ def load_predictor(database: Database, model_id: UUID) -> Predictor:
         if not (front := session.scalars(query).all()):
             raise NotFound("model", model_id)
         job = find(session, Job, front[0].job_id)
+    return predictor_of(job, front).pick([model.id for model in front].index(model_id))
+
+
+def predictor_of(job: Job, front: Sequence[Model]) -> Predictor:
     inputs = [SavedInput.model_validate(one) for one in job.inputs]
-    predictor = Predictor.restored(job.target, inputs, [*map(SavedModel.model_validate, front)])
-    return predictor.pick([model.id for model in front].index(model_id))
+    return Predictor.restored(job.target, inputs, [*map(SavedModel.model_validate, front)])
 
 
 def predict(

@@ -72,7 +72,7 @@ def saved(model: Model) -> SavedModel:
             "recommended": model.recommended,
             "typed": model.typed,
             "constants": [constant._asdict() for constant in model.constants],
-            "reduced_chi_square": _finite(model.reduced_chi_square),
+            "reduced_chi_square": schemas.finite(model.reduced_chi_square),
             "covariance": spread and SavedCovariance.model_validate(spread),
             **dict(scored(model)),
         }
@@ -81,7 +81,7 @@ def saved(model: Model) -> SavedModel:
 
 def scored(model: Model | Baseline) -> schemas.Scored:
     held = {f"holdout_{k}": v for k, v in asdict(model.holdout).items()} if model.holdout else {}
-    numbers = {name: _finite(value) for name, value in (asdict(model.scores) | held).items()}
+    numbers = {name: schemas.finite(value) for name, value in (asdict(model.scores) | held).items()}
     return schemas.Scored.model_validate({"size": model.size, **numbers})
 
 
@@ -108,10 +108,6 @@ def _scores(record: SavedModel, prefix: str = "") -> Scores:
     rmse, mae, r2 = (getattr(record, prefix + name) for name in ("rmse", "mae", "r2"))
     rmse = _or_infinite(rmse)
     return Scores(rmse, rmse * rmse, _or_infinite(mae), -math.inf if r2 is None else r2)
-
-
-def _finite(value: float | None) -> float | None:
-    return value if value is not None and math.isfinite(value) else None
 
 
 def _or_infinite(value: float | None) -> float:

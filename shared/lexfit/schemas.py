@@ -1,5 +1,6 @@
 """What the service takes and returns. A number that is not finite is None, and null in JSON."""
 
+import math
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -12,6 +13,8 @@ from lexfit.search.methods import DEFAULT_METHOD, METHODS
 
 ItemT = TypeVar("ItemT")
 
+LONGEST_NAME = 255  # of a data set, a configuration or an experiment
+
 # A list's check stops at its first fault: a million faults would take gigabytes to describe.
 Texts = Annotated[list[str], Field(fail_fast=True)]
 Columns = Annotated[
@@ -21,6 +24,10 @@ Columns = Annotated[
     ],
     Field(description="Each column's values, by name.", examples=[{"x": [1, 2], "y": [1, 4]}]),
 ]
+
+
+def finite(value: float | None) -> float | None:
+    return float(value) if value is not None and math.isfinite(value) else None
 
 
 class _Request(BaseModel):

@@ -311,3 +311,14 @@ def test_any_name_is_stored_and_found_as_text(client, worker, line):
     cell, tag = summary.cells[0], summary.groups[1].tag
     (run,) = client.runs(experiment.id, dataset=cell.dataset, config=cell.config, tag=tag)
     assert run.state == "succeeded"
+
+
+@on_sqlite
+def test_the_longest_name_may_be_repeated(client, worker, line):
+    name = "n" * 255
+    problems, configs = [{"dataset_id": line, "name": name}] * 2, [TOY | {"name": name}] * 2
+    queued = start(client, line, *configs, dataset_ids=[], datasets=problems, seeds=[0])
+    worker.drain()
+
+    assert len({(cell.dataset, cell.config) for cell in client.summary(queued.id).cells}) == 4
+    assert client.replay(queued.id, 3).progress.runs == 1

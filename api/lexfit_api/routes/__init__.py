@@ -2,4 +2,5 @@
 
 from lexfit_api.routes import datasets, experiments, jobs, results
 
-ROUTERS = (datasets.router, jobs.router, results.router, experiments.router)  # under /api/v1
+PREFIX = "/api/v1"
+ROUTERS = (datasets.router, jobs.router, results.router, experiments.router)

@@ -75,7 +75,7 @@ def export(
     """A model at full precision: as source in another language, or as a model file."""
     text = results.load_predictor(database, model_id).export(to)
     kind = "application/json" if to == "json" else "text/plain"
-    return Response(text, media_type=kind, headers={"X-Content-Type-Options": "nosniff"})
+    return Response(text, media_type=kind)
 
 
 @router.post("/models/{model_id}/predict")

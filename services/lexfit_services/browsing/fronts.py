@@ -9,11 +9,11 @@ from sqlalchemy import select
 from lexfit import schemas
 from lexfit.arrays import Floats, Ints
 from lexfit.formula.formula import Formula
-from lexfit.model_file import SavedInput, SavedModel
 from lexfit.predictor import Predictor
 from lexfit.tables import Input, Table, input_columns
 from lexfit_services.datasets import load_table
 from lexfit_services.queries import find
+from lexfit_services.results import predictor_of
 from lexfit_services.storage.database import Database
 from lexfit_services.storage.rows import Content, Dataset, Job, Model
 
@@ -67,8 +67,7 @@ def read_front(database: Database, job_id: UUID, model_id: UUID | None = None) -
         models = rows.all()
     if not models:
         return None
-    inputs = [SavedInput.model_validate(one) for one in job.inputs]
-    predictor = Predictor.restored(job.target, inputs, [*map(SavedModel.model_validate, models)])
+    predictor = predictor_of(job, models)
     chosen = max(models, key=lambda model: (model.id == model_id, model.recommended))
     return Front([*map(schemas.Model.model_validate, models)], predictor.pick(models.index(chosen)))
 

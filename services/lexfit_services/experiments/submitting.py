@@ -4,9 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, fields
-from math import inf
-from typing import Any
+from dataclasses import asdict
 from uuid import UUID
 
 from sqlalchemy import JSON, BigInteger, cast, func, insert, literal, select, true
@@ -18,7 +16,7 @@ from lexfit.experiments import design, schemas
 from lexfit.experiments.recovery import Truth
 from lexfit.experiments.sampling import count_rows
 from lexfit.experiments.suites import PAPER_DESIGN, SUITES
-from lexfit.schemas import JobOptions
+from lexfit.schemas import LONGEST_NAME
 from lexfit.search.spec import Spec
 from lexfit.tables.names import distinct, text_of
 from lexfit_services import datasets, deleting, jobs
@@ -88,7 +86,7 @@ def replay_run(
         spec = session.get_one(Config, (experiment_id, row.config)).candidates[run.candidate]
     config = {name: spec[name] for name in ("method", "settings", "holdout")}
     request = design.ExperimentRequest(
-        name=f"Replay of run {number} of {experiment.name}"[: datasets.LONGEST_NAME],
+        name=f"Replay of run {number} of {experiment.name}"[:LONGEST_NAME],
         datasets=[design.Problem(**problem.request)],
         configs=[design.Config(name=run.config, max_work=run.work or None, **config)],
         seeds=[run.seed],
@@ -122,7 +120,7 @@ def _count_runs(request: design.ExperimentRequest, most: int) -> int:
 
 
 def _configs(given: list[design.Config]) -> list[Config]:
-    names = distinct([text_of(config.name or _describe(config)) for config in given])
+    names = _told_apart([config.name or _describe(config) for config in given])
     rows = []
     for position, (name, config) in enumerate(zip(names, given, strict=True)):
         options = config.model_dump(exclude={"name", "settings", "candidates"})
@@ -133,6 +131,11 @@ def _configs(given: list[design.Config]) -> list[Config]:
             ]
         rows.append(Config(position=position, name=name, method=config.method, candidates=specs))
     return rows
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    """A repeat is given a number, and must then still be a `design.Name`."""
+    return distinct([text_of(name)[: LONGEST_NAME - len("_9999")] for name in names])
 
 
 def _describe(config: design.Config) -> str:
@@ -164,7 +167,7 @@ def _problems(
     for problem in _stored_suite(service.database, request.suite, undo) if request.suite else []:
         with _within("suite"):
             rows.append(_checked(service, problem, request, fewest))
-    names = distinct([row.name for row in rows])
+    names = _told_apart([row.name for row in rows])
     for position, (row, name) in enumerate(zip(rows, names, strict=True)):
         row.position, row.name, row.request = position, name, row.request | {"name": name}
     return rows
@@ -178,11 +181,9 @@ def _checked(
         raise InputError("target", "give the column to predict, here or for the whole experiment")
     name = problem.name or datasets.get_dataset(database, problem.dataset_id).name or "table"
     table = datasets.load_table(database, problem.dataset_id)
-    wanted = problem.model_dump(include=JobOptions.model_fields.keys() - {"target"})
-    options = JobOptions(target=target, method=request.configs[0].method, **wanted)
-    any_memory = service.settings.model_copy(update={"max_search_mb": inf})  # Configs settle it.
-    job = jobs.checked_job(options, table, any_memory)
-    data = tables.select(table, **job.selection).data
+    wanted = problem.model_dump(include=jobs.SELECTING) | {"target": target}
+    selection = tables.select(table, **wanted, most_cells=service.settings.limits.cells)
+    data, shared = selection.data, jobs.selected_columns(selection, wanted)
     train, test = count_rows(data.rows, protocol_of(request.protocol, problem.test_dataset_id))
     if train < fewest or test == 1:
         split = f"{data.rows} rows of {name!r} give {train} to train on and {test} to test on"
@@ -192,22 +193,16 @@ def _checked(
             Truth(problem.truth, data)
     if problem.test_dataset_id:
         with _within("test_dataset_id", alone=True):
-            testing_data(datasets.load_table(database, problem.test_dataset_id), job)
+            testing_data(datasets.load_table(database, problem.test_dataset_id), Job(**shared))
     return Problem(
-        name=text_of(name),
+        name=name,
         dataset_id=problem.dataset_id,
         test_dataset_id=problem.test_dataset_id,
         truth=problem.truth,
         train_rows=train,
-        request=problem.model_dump(mode="json") | {"target": job.target},
-        job=_shared_values(job),
+        request=problem.model_dump(mode="json") | {"target": selection.target},
+        job=shared,
     )
-
-
-def _shared_values(job: Job) -> dict[str, Any]:
-    """Its last note is on the holdout, which each job settles from its own rows and `Spec`."""
-    columns = set(Job.__table__.columns.keys()) - {field.name for field in fields(Spec)}
-    return {k: v for k, v in vars(job).items() if k in columns} | {"notes": job.notes[:-1]}
 
 
 def _stored_suite(

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from lexfit.schemas import Texts
+from lexfit.schemas import LONGEST_NAME, Texts
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
 
 MOST_DATASETS = 2000
@@ -14,7 +14,7 @@ MOST_SEEDS = 10**6
 MOST_CANDIDATES = 64
 MOST_TAGS = 20  # different ones in an experiment, since each is summarised by itself
 
-Name = Annotated[str, Field(min_length=1, max_length=255)]
+Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
 Seed = Annotated[int, Field(ge=0, lt=2**53)]
 SuiteName = Literal["nguyen", "nguyen-solvable"]
 

@@ -9,6 +9,7 @@ from lexfit.arrays import Floats
 from lexfit.experiments.design import Problem, Protocol
 from lexfit.experiments.schemas import Cell, Group, Recurrence, Spread, Standing
 from lexfit.experiments.statistics import bootstrap_interval, compare, median, ranks
+from lexfit.schemas import finite
 
 _SEEDS = 1  # the axis
 _ENDS = ("succeeded", "failed", "cancelled")
@@ -64,21 +65,21 @@ class Results:
             **names,
             runs=self._seeds,
             **{end: count[end] for end in _ENDS},
-            score=_finite(self._median["score"][at]),
+            score=finite(self._median["score"][at]),
             train_r2=self._spread("train_r2", at),
             train_rmse=self._spread("train_rmse", at),
             test_r2=self._spread("test_r2", at) if is_tested else None,
             test_rmse=self._spread("test_rmse", at) if is_tested else None,
             recovered=None if problem.truth is None else count["recovered"],
             boosted=(count["boosted_1"], count["boosted_2"]) if count["boosted_0"] else None,
-            size=_finite(self._median["size"][at]),
-            seconds=_finite(self._median["seconds"][at]),
+            size=finite(self._median["size"][at]),
+            seconds=finite(self._median["seconds"][at]),
             distinct_formulas=forms[0].forms if forms else 0,
             formulas=[Recurrence(**names, form=f.form, runs=f.runs, run=f.run) for f in forms],
         )
 
     def _spread(self, name: str, at: tuple[int, int]) -> Spread:
-        return Spread(median=_finite(self._median[name][at]), best=_finite(self._best[name][at]))
+        return Spread(median=finite(self._median[name][at]), best=finite(self._best[name][at]))
 
     def _group(self, tag: str | None) -> Group:
         members = [i for i, each in enumerate(self._problems) if tag is None or tag in each.tags]
@@ -103,14 +104,10 @@ class Results:
             config=self._configs[config],
             runs=len(members) * self._seeds,
             **{end: count[end] for end in _ENDS},
-            **{name: _finite(median(values)) for name, values in medians.items()},
-            low=_finite(low),
-            high=_finite(high),
-            mean_rank=_finite(mean_rank),
+            **{name: finite(median(values)) for name, values in medians.items()},
+            low=finite(low),
+            high=finite(high),
+            mean_rank=finite(mean_rank),
             recovery_rate=count["recovered"] / tried if tried else None,
             boosting_rates=boosting,
         )
-
-
-def _finite(value: Any) -> float | None:
-    return float(value) if np.isfinite(value) else None
