@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from lexfit.errors import InputError
@@ -27,6 +27,12 @@ class Settings(BaseSettings):
     cache_mb: float = Field(256, ge=0, le=10**6)  # of data that a worker keeps between jobs
     log_format: Literal["json", "text"] | None = None  # by default, text only on a terminal
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("home")
+    @classmethod
+    def _expanded(cls, home: Path) -> Path:
+        """No shell has seen a value from a unit file or an env file."""
+        return home.expanduser()
 
     @property
     def max_upload_bytes(self) -> int:

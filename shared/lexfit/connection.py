@@ -71,7 +71,7 @@ class Connection:
         self._http.close()
 
     def _pages(self, schema: type[Page[SchemaT]], *path: Id, **filters: Any) -> Iterator[SchemaT]:
-        query = {name: str(value) for name, value in filters.items()}
+        query = {name: str(value) for name, value in filters.items() if value is not None}
         while True:
             page = self._call(schema, "GET", *path, params=query)
             yield from page.items
@@ -161,6 +161,7 @@ def _header(field: str, text: str) -> bytes:
 
 def _json_value(value: Any) -> object:
     """NumPy's numbers and arrays, pandas' missing values, and dates."""
-    if hasattr(value, "tolist"):
+    is_time = getattr(getattr(value, "dtype", None), "kind", "") in ("m", "M")
+    if hasattr(value, "tolist") and not is_time:  # It would give a time as nanoseconds.
         return value.tolist()
     return None if str(value) in ("<NA>", "NaT") else str(value)

@@ -104,7 +104,7 @@ def test_pages_cover_everything_once(client, http, worker):
     assert [job["id"] for job in first["items"] + rest["items"]] == [*map(str, reversed(ids))]
     assert rest["next"] is None
     assert [job.id for job in client.jobs(state="cancelled")] == [ids[1]]
-    assert list(client.jobs(dataset_id=uuid4())) == []
+    assert list(client.jobs(dataset_id=uuid4(), state=None)) == []
     assert [point.position for point in client.metrics(ids[0])] == list(range(130))
     assert list(client.datasets()) == [dataset] == [client.dataset(dataset.id)]
 
@@ -199,6 +199,12 @@ def test_a_body_past_the_limit_is_refused(service, tmp_path):
         (tmp_path / "large.csv").write_bytes(body * 10_000)  # It is refused while being sent.
         with pytest.raises(InputError, match="over the limit"), Client(url) as client:
             client.upload(tmp_path / "large.csv")
+
+
+def test_a_home_that_no_shell_expanded_is_still_under_the_users_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("LEXFIT_HOME", "~/store")
+    assert Settings.from_environment().home == tmp_path / "store"
 
 
 def test_one_setting_raises_all_of_the_readers_limits():

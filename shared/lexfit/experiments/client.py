@@ -77,7 +77,8 @@ class ExperimentCalls(Connection):
 
     def download_runs(self, experiment_id: Id, path: str | Path, **query: Any) -> None:
         """Save the same table as CSV that is safe to open in a spreadsheet."""
-        response = self._send("GET", "experiments", experiment_id, "runs.csv", params=_given(query))
+        given = {name: value for name, value in query.items() if value is not None}
+        response = self._send("GET", "experiments", experiment_id, "runs.csv", params=given)
         Path(path).write_bytes(response.content)
 
     def aggregate(self, experiment_id: Id, *by: Facet, **filters: Any) -> list[Aggregate]:
@@ -93,8 +94,4 @@ class ExperimentCalls(Connection):
 
 
 def _paged(query: dict[str, Any]) -> dict[str, Any]:
-    return {"limit": _PAGE} | _given(query)
-
-
-def _given(query: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in query.items() if value is not None}
+    return {"limit": _PAGE} | query
