@@ -6,16 +6,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from lexfit.data import Data
-from lexfit.formula.evaluation import evaluate
-from lexfit.formula.fitting import fit_constants
-from lexfit.formula.intervals import bounds
+from lexfit.evidence.refit import refitted
 from lexfit.formula.marquardt import minimise
 from lexfit.formula.terms import Sum
 from lexfit.formula.tree import Node, parameter
 from lexfit.formula.writing import tree_of
 from lexfit.search.auto.context import Context
-from lexfit.search.auto.cost import is_allowed, size_of
 from lexfit.search.auto.elites import Candidate, fair_price
 from lexfit.search.auto.island import plane
 from lexfit.search.auto.judging import Judged, judged
@@ -29,15 +25,10 @@ from lexfit.search.auto.tidying import plainest_gauge, tidied
 _FRONT, _CONTENDERS, _FINALISTS = 14, 16, 6
 _CLOSE = 0.02  # Only an error below this is judged by relative weights, which flatter a poor fit.
 
-_EXACT_REASON = "It is the shortest formula found that fits every row exactly."
-_REASON = "No larger formula gains enough, on rows left out of its fit, to repay its extra size."
-
 
 @np.errstate(all="ignore")
-def choose(
-    elites: list[Candidate], searched: int, table: Data, context: Context
-) -> tuple[Node, str, list[Node]]:
-    """The recommended formula, the reason, and the others for the front."""
+def choose(elites: list[Candidate], searched: int, context: Context) -> list[Node]:
+    """Formulas for the front, fitted to the context's sample. The first is the one recommended."""
     sample = context.sample
     entries = [
         (m.terms, m.weighting * (m.error < _CLOSE)) for m in _shortlist(elites, searched, sample)
@@ -49,24 +40,13 @@ def choose(
         j for j in ranked[: 2 if exact else _FINALISTS] if j.length < ranked[0].length + 40
     ]
     finished = sorted(done for j in finalists for done in _finished(j, context))
-    others = [tree_of(each.terms) for each in ranked[len(finalists) :]]
-    trees = [*(tree_of(each.terms) for each in finished), *others]
-    mean = parameter(float(np.average(table.y, weights=table.weights)))
-    trees = [*(tree for tree in trees if tree.size <= context.settings.max_size), mean]
-    for tree in trees:
-        if table.rows > sample.rows or not exact:
-            tree = _refitted(tree, table)
-        if (rmse := table.rmse(evaluate(tree, table.columns))) < math.inf:
-            break
-    if rmse > 10 * table.spread * math.sqrt(sample.floor):
-        return tree, _REASON, trees[1:]
-    return with_short_decimals(tree, table, sample.floor), _EXACT_REASON, trees[1:]
-
-
-def _refitted(tree: Node, table: Data) -> Node:
-    """By plain least squares on every row, unless that brings in a pole."""
-    refitted = fit_constants(tree, table, iterations=10)
-    return refitted if bounds(refitted, table.box) or not bounds(tree, table.box) else tree
+    trees = [tree_of(each.terms) for each in (*finished, *ranked[len(finalists) :])]
+    trees = [tree for tree in trees if tree.size <= context.settings.max_size]
+    best, *others = *trees, parameter(sample.data.mean)
+    if exact:
+        return [with_short_decimals(best, sample.data, sample.floor), *others]
+    # By plain least squares, even if it was chosen by its relative errors.
+    return [refitted(best, sample.data, sample.box[: sample.inputs], precisely=True), *others]
 
 
 def _shortlist(elites: list[Candidate], searched: int, sample: Sample) -> list[Candidate]:
@@ -99,12 +79,7 @@ def _pruned(terms: Sum, weighting: int, context: Context) -> Iterator[Judged]:
             while prices and not changed:
                 changed = prune(layout.program, fit, starts, sample.floor, prices.pop(0)) > 0
             terms = normalised(layout.read(layout.program), sample) if changed else ()
-    yield from sorted(j for j in options if _is_within_settings(j.terms, context))[:1]
-
-
-def _is_within_settings(terms: Sum, context: Context) -> bool:
-    settings = context.settings
-    return is_allowed(terms, settings.operators) and size_of(terms, 1e-9) <= settings.max_size
+    yield from sorted(j for j in options if context.allows(j.terms))[:1]
 
 
 def _finished(entry: Judged, context: Context) -> Iterator[Judged]:
@@ -116,7 +91,7 @@ def _finished(entry: Judged, context: Context) -> Iterator[Judged]:
             (tidied(entry.terms, sample, slack), plainest_gauge(entry.terms, slack))
         ):
             terms, error, digits = snapped(terms, sample, context.target)
-            if error < math.inf and _is_within_settings(terms, context):
+            if error < math.inf and context.allows(terms):
                 yield judged(Layout(terms, sample), digits, context)
                 if error <= max(1.001 * entry.error, sample.floor):
                     return

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from lexfit.formula.marquardt import Target
 from lexfit.formula.operators import FUNCTIONS
-from lexfit.formula.terms import Factor
-from lexfit.search.auto.cost import input_cost
+from lexfit.formula.terms import Factor, Sum
+from lexfit.search.auto.cost import input_cost, is_allowed, size_of
 from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.settings import AutoSettings
 
@@ -31,6 +31,11 @@ class Context:
     @property
     def target(self) -> Target:
         return self.sample.targets[self.weighting]
+
+    def allows(self, terms: Sum) -> bool:
+        """Whether a formula keeps to the settings."""
+        settings = self.settings
+        return size_of(terms, 1e-9) <= settings.max_size and is_allowed(terms, settings.operators)
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

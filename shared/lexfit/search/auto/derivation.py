@@ -1,8 +1,6 @@
 """Derive a pool of blocks by MERGE: products of atoms, short sums of those, and functions of both.
 
-A block is kept as a recipe, f(k1*m1 + k2*m2 + shift)**exponent, beside its values. Its numbers are
-drawn to suit the range of what they scale, so that nothing hangs on the inputs' units. Where a
-range happens to suit them, the plain numbers 1, 2 and 1/2 are tried as well.
+A block is kept as a recipe, f(k1*m1 + k2*m2 + shift)**exponent, beside its values.
 """
 
 from typing import NamedTuple
@@ -10,20 +8,26 @@ from typing import NamedTuple
 import numpy as np
 
 from lexfit.arrays import Bools, Floats, Ints
-from lexfit.compiled import kernel, reduction, step
+from lexfit.compiled import kernel, step
 from lexfit.formula.dispatch import CODES, apply
+from lexfit.search.auto.placing import (
+    POWER_OF_SUM,
+    ends_of,
+    log_uniform,
+    off_zero,
+    onto_bend,
+    width_of,
+)
 from lexfit.search.streams import Stream, below, open_stream, uniform
 
-PRODUCT, POWER_OF_SUM = -2, -1  # the kinds of block that apply no function
+PRODUCT = POWER_OF_SUM - 1  # the other kind of block that applies no function
 LONGEST_PRODUCT = 4
 SPARE = 40  # members left unfilled at the end of a pool, for blocks whose numbers get fitted
 ATOM_POWERS = (2.0, -1.0, -2.0, 3.0, 0.5, -0.5)
 
-_EXP, _LOG, _SIN, _COS = (CODES[name] for name in ("exp", "log", "sin", "cos"))
-_ASIN, _ACOS = CODES["asin"], CODES["acos"]
+_LOG, _SIN, _COS = (CODES[name] for name in ("log", "sin", "cos"))
 _SUM_POWERS = (-1.0, -1.0, -1.0, 2.0, 2.0, 1.0, 0.5, 0.5, -0.5, -2.0)
 _FOCUS_POWERS = (1.0, 1.0, 1.0, 1.0, 1.0, -1.0, 2.0, -2.0)
-_PLAIN_FREQUENCIES = (1.0, 1.0, 1.0, 2.0, 0.5)
 
 
 class Atoms(NamedTuple):
@@ -66,7 +70,7 @@ def derive(atoms: Atoms, kinds: Ints, blocks: int, logs: bool, seed: int) -> Poo
     for atom in range(count):
         for row in range(rows):
             values[atom, row] = atoms.values[atom, row]
-        low, high = _ends(values[atom])
+        low, high = ends_of(values[atom])
         costs[atom], one_signed[atom] = atoms.costs[atom], low > 0 or high < 0
         for k in range(atoms.listed[atom]):
             parts[block, 0, 0], powers[block, 0, 0] = atom, ATOM_POWERS[k]
@@ -152,9 +156,9 @@ def _draw_numbers(pool: Pool, block: int, stream: Stream, second: Floats) -> Non
     values, kind, weight = pool.values[block], pool.kinds[block], 0.0
     if pool.powers[block, 1, 0]:
         multiply_parts(pool, block, 1, second)
-        ratio = _width(values) / _width(second)
+        ratio = width_of(values) / width_of(second)
         plain = 0.1 < ratio < 10 and abs(ratio - 1) > 1e-9 and uniform(stream) < 0.6
-        weight = 1.0 if plain else ratio * _log_uniform(stream, 0.25, 4.0)
+        weight = 1.0 if plain else ratio * log_uniform(stream, 0.25, 4.0)
         weight *= 1.0 if uniform(stream) < 0.5 else -1.0
         for row in range(len(values)):
             values[row] += weight * second[row]
@@ -165,49 +169,11 @@ def _draw_numbers(pool: Pool, block: int, stream: Stream, second: Floats) -> Non
     elif kind in (_SIN, _COS) and uniform(stream) < 0.12:
         exponent = 2.0
     if kind == _LOG or (kind == POWER_OF_SUM and (pool.logs or exponent not in (1, 2))):
-        scale, shift = _off_zero(values, weight != 0 or kind == _LOG, stream)
+        scale, shift = off_zero(values, weight != 0 or kind == _LOG, stream)
     else:
-        scale, shift = _onto_bend(values, kind, weight != 0, stream)
+        scale, shift = onto_bend(values, kind, weight != 0, stream)
     numbers = pool.numbers[block]
     numbers[0], numbers[1], numbers[2], numbers[3] = scale, scale * weight, shift, exponent
-
-
-@step
-def _off_zero(values: Floats, may_stay: bool, stream: Stream) -> tuple[float, float]:
-    """A sign and a shift that make the values positive."""
-    low, high = _ends(values)
-    if may_stay and (low > 0 or high < 0) and uniform(stream) < 0.6:
-        return (1.0 if low > 0 else -1.0), 0.0
-    if 0.05 < high - low < 30 and uniform(stream) < 0.3:
-        sign = 1.0 if uniform(stream) < 0.5 else -1.0
-        if low > 1 and sign < 0:
-            return 1.0, -1.0
-        if min(sign * low, sign * high) > -1:
-            return sign, 1.0
-    gap = _width(values) * _log_uniform(stream, 0.03, 5.0)
-    return (1.0, gap - low) if uniform(stream) < 0.65 else (-1.0, gap + high)
-
-
-@step
-def _onto_bend(values: Floats, kind: int, is_sum: bool, stream: Stream) -> tuple[float, float]:
-    """A scale and a shift that stretch the values over the part where the function bends."""
-    width, within = _width(values), values[below(stream, len(values))]
-    plain = uniform(stream) < 0.3
-    if kind == POWER_OF_SUM:
-        return 1.0, 0.0 if is_sum and uniform(stream) < 0.6 else -within
-    if kind in (_ASIN, _ACOS):
-        low, high = _ends(values)
-        largest = max(-low, high)
-        return 1.0 if plain and largest <= 1 else (0.5 + 0.5 * uniform(stream)) / largest, 0.0
-    if kind in (_SIN, _COS):
-        if plain and 0.5 < width < 30:
-            return _PLAIN_FREQUENCIES[below(stream, len(_PLAIN_FREQUENCIES))], 0.0
-        phase = np.pi * uniform(stream) if uniform(stream) < 0.3 else 0.0
-        return _log_uniform(stream, 0.7, 20.0) / width, phase
-    scale = 1.0 if plain and 0.3 < width < 12 else _log_uniform(stream, 0.4, 10.0) / width
-    if kind == _EXP:
-        return -scale if uniform(stream) < 0.55 else scale, 0.0
-    return scale, 0.0 if plain or uniform(stream) < 0.5 else -scale * within
 
 
 @step
@@ -254,26 +220,3 @@ def _times_power(out: Floats, base: Floats, power: float) -> None:
     for _ in range(-whole):
         for row in range(len(out)):
             out[row] /= base[row]
-
-
-@step
-def _ends(values: Floats) -> tuple[float, float]:
-    low = high = values[0]
-    for value in values:
-        low, high = value if value < low else low, value if value > high else high
-    return low, high
-
-
-@reduction
-def _width(values: Floats) -> float:
-    """The range that evenly spread values of this variance would have."""
-    total = squares = 0.0
-    for row in range(len(values)):
-        total += values[row] - values[0]
-        squares += (values[row] - values[0]) ** 2
-    return float(np.sqrt(12 * (squares - total * total / len(values)) / len(values)))
-
-
-@step
-def _log_uniform(stream: Stream, low: float, high: float) -> float:
-    return float(low * (high / low) ** uniform(stream))

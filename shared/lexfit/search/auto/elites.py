@@ -12,9 +12,9 @@ from lexfit.search.auto.context import Context
 
 _CAPACITY = 200
 _MOST_INTRICATE = 400
-_CAPS = (6, 30)  # the range of intricacy that exploration is spread over, evenly by ratio
+_CAPS = (8, 34)  # the range of intricacy that exploration is spread over, evenly by ratio
 _TEMPERATURE = 1.3  # how far behind the best a parent may be and still be drawn
-_FATIGUE = 0.1  # how far behind each visit puts it
+_FATIGUE = 0.25  # how far behind each visit puts it
 _SHAPE_BITS = {name: 16 << code for code, name in enumerate(FUNCTIONS)}
 
 

@@ -14,7 +14,7 @@ from lexfit.search.auto.sites import Path, Product, with_sum
 from lexfit.search.auto.workspace import Wish, Workspace
 
 _MOST_BASES = 10
-_RIVALS = 6  # families of blocks whose best is fitted before one is chosen; twice that for one atom
+_RIVALS = 6  # families of blocks whose best is fitted before one is chosen
 _RUNNER_UP = 0.5  # how often a rival that lost is tried as well
 
 
@@ -34,9 +34,7 @@ def grown(
     products, pool, price = list(offered), workspace.pool, context.price / 2
     costs = np.array([factors_cost(product, context.per_input) for product in products])
     bases = Bases(np.array(list(offered.values())), costs)
-    chain, rivals, passes = best_merges(
-        held, view.target, bases, pool, price, most, _RIVALS * (1 + wish.alone)
-    )
+    chain, rivals, passes = best_merges(held, view.target, bases, pool, price, most, _RIVALS)
     screened = len(products) * len(pool.costs) * (len(held) + 2 * len(chain.errors) + 2) / 30_000
     context.work += 200 + (screened + passes * (len(held) + 5) / 350) * (context.sample.rows + 50)
     if not len(chain.errors):
@@ -67,8 +65,6 @@ def _bases(
     """What a pool member may multiply: 1, the sum's terms, those less some factors, and inputs."""
     if wish.logs:
         return {(): view.slope}
-    if wish.alone:
-        return {view.terms[0].factors: view.product(0)}
     rng = context.rng
     options: list[tuple[float, int, tuple[int, ...]]] = []  # lots, drawn lowest first
     for i, (factors, _, _) in enumerate(view.terms):

@@ -61,7 +61,7 @@ def explore(shared: list[Candidate], context: Context, work: int, greed: float) 
 def founded(context: Context, veterans: Iterable[Candidate] = ()) -> list[Candidate]:
     """Elites for a new sample: the constant, the power law, the plane, and the last sample's."""
     sample = context.sample
-    mean = float(np.average(sample.data.y, weights=sample.data.weights))
+    mean = sample.data.mean
     constant: Sum = (Term((), mean, True),)
     error = max((sample.data.rmse(np.float64(mean)) / sample.data.spread) ** 2, sample.floor)
     elites = Elites([Candidate(constant, error, cost_of(constant, 0), intricacy_of(constant), 0)])

@@ -13,6 +13,7 @@ from lexfit.search.auto.context import Context
 from lexfit.search.auto.cost import TERM, cost_of
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.polishing import POLE
+from lexfit.search.auto.sites import is_power_law
 
 _ROUNDED = 1e-13  # Short of exactness, errors below this are the table's own rounding.
 _DIGITS = 0.5  # the share of its numbers' precision that a formula is charged for
@@ -70,8 +71,7 @@ def _caution(terms: Sum, rows: int) -> float:
 
     A few dozen measurements cannot tell a slight bend from a drift that several of them share.
     """
-    is_power_law = len(terms) == 1 and not any(factor.inner for factor in terms[0].factors)
-    if is_power_law or _is_linear(terms):
+    if is_power_law(terms) or _is_linear(terms):
         return 0.0
     return _CAUTION * min((_FEW_ROWS / rows) ** 4, 1.0)
 

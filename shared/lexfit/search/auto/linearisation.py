@@ -40,7 +40,7 @@ class Linearisation:
         columns, y, weights = context.target
         self._layout = layout = Layout(parent, context.sample)
         self._tape = tape = trace(layout.program, columns, weights)
-        residual = weights * (y - tape.value[-1])
+        self.residual = residual = weights * (y - tape.value[-1])
         free = layout.program.codes == PARAMETER
 
         self.terms, self._nodes, self.slope = parent, layout.nodes, weights
@@ -68,6 +68,11 @@ class Linearisation:
         self.outer = tape.slope[free & linear]
         self.bends = np.vstack([bends, tape.slope[free & ~linear]])
         context.work += 100 + len(free) * (3 + len(y) / 800)
+
+    def value(self, term: int) -> Floats:
+        """The slope times a term."""
+        column: Floats = self.slope * self._tape.value[self._nodes.terms[term].root]
+        return column
 
     def product(self, term: int, without: Collection[int] = ()) -> Floats:
         """The slope times a term's factors, but for some."""

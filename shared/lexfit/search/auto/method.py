@@ -21,14 +21,17 @@ from lexfit.search.auto.noise import looks_like_noise
 from lexfit.search.auto.origins import measured_from, origins_of, restored
 from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.settings import AutoSettings
-from lexfit.search.auto.sites import inputs_in
+from lexfit.search.auto.sites import inputs_in, is_power_law
 from lexfit.search.protocol import Block, Findings, Method, MethodState, Plan, Point
 
 FIRST_ROWS, MOST_ROWS, JUDGED_ROWS = 128, 4096, 8192
-_ISLANDS = 4
-_LONGEST_EPOCH = 30_000
+_FEWEST_ISLANDS, _MOST_ISLANDS, _LONGEST_EPOCH = 4, 32, 250_000
+_ROUND_SHARE = 0.1  # of the work done so far
 _GREED, _GREED_IN_NOISE, _GREED_WHEN_EXACT = 0.05, 0.5, 0.6
 _VETERANS = 100  # the elites that are refitted when the sample grows
+
+_EXACT_REASON = "It is the shortest formula found that fits every row exactly."
+_REASON = "No larger formula gains enough, on rows left out of its fit, to repay its extra size."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,7 @@ class AutoState(MethodState):
     elites: list[Candidate]
     archive: list[Factor]
     noisy: bool = False  # whether the best formula's residuals look like noise
+    halved: tuple[float, int] = (math.inf, 0)  # the best error when it last halved, and the work
     deadline: int | None = None  # once a formula is exact, the work at which shortening it ends
 
     @property
@@ -84,14 +88,15 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
         finished = state.deadline is not None and state.work >= state.deadline
         if finished or not self._sample(state.rows).varying:
             return Plan(0)
-        return Plan(_ISLANDS, _ISLANDS * _epoch(state) * 1e-6, _stage(state))
+        islands, epoch = _round(state)
+        return Plan(islands, islands * epoch * 1e-6, _stage(state))
 
     def run(self, state: AutoState, units: range) -> Epochs:
         greed = _GREED_WHEN_EXACT if state.deadline else _GREED_IN_NOISE if state.noisy else _GREED
         epochs: list[Epoch] = []
         for unit in units:
             context = self._context(state.rows, f"{state.round} {unit}", state.archive)
-            epochs.append(explore(state.elites, context, _epoch(state), greed))
+            epochs.append(explore(state.elites, context, _round(state)[1], greed))
             if epochs[-1].first_exact:  # The merge ignores later islands, so they need not run.
                 break
         return Epochs(epochs)
@@ -110,33 +115,37 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
         work = state.work + sum(epoch.work for epoch in epochs) + 30 * len(members)
         merged = replace(state, round=state.round + 1, work=work, elites=members)
         merged = self._reviewed(merged, state.best.cost if state.deadline else math.inf)
-        best, spread = merged.best, self._sample(merged.rows).data.spread
-        point = Point(
-            _stage(state), merged.work, math.sqrt(best.error) * spread, size_of(best.terms)
-        )
+        terms, searched = merged.best.terms, self._sample(merged.rows).data
+        error = searched.rmse(evaluate(tree_of(terms), searched.columns))
+        point = Point(_stage(state), merged.work, error, size_of(terms))
         archive = archive_of(merged.elites, self._context(merged.rows, "archive"))
         return replace(merged, archive=archive, points=(point,))
 
     def findings(self, state: AutoState, *, final: bool) -> Findings:
         if final:
-            context = self._context(self._shuffled.rows, "choice")
-            table = measured_from(self._origins, self.data)
-            best, reason, others = choose(state.elites, state.rows, table, context)
+            found = choose(state.elites, state.rows, self._context(self._shuffled.rows, "choice"))
         else:
-            best, reason = tree_of(state.best.terms), "It is the best so far for its size."
-            others = [tree_of(member.terms) for member in state.elites[:20]]
+            found = [tree_of(member.terms) for member in (state.best, *state.elites[:20])]
+        best, *others = (restored(tree, self._origins) for tree in found)
+        reason = "It is the best so far for its size."
+        if final:
+            error = self.data.rmse(evaluate(best, self.data.columns)) / self.data.spread
+            reason = (
+                _EXACT_REASON if error < 10 * self._sample(state.rows).floor ** 0.5 else _REASON
+            )
         searched = self._sample(state.rows).data
         trees = [tree_of((Term((block,)),)) for block in state.archive]
         errors = [searched.rmse(evaluate(tree, searched.columns)) for tree in trees]
         return Findings(
-            restored(best, self._origins),
+            best,
             reason,
-            [restored(tree, self._origins) for tree in others],
+            others,
             [
                 Block("blocks", restored(t, self._origins), e)
                 for t, e in zip(trees, errors, strict=True)
             ],
             traits={"rows_searched": state.rows},
+            is_sampled=self._shuffled.rows < self.data.rows,
         )
 
     def _reviewed(self, state: AutoState, shortest: float) -> AutoState:
@@ -145,25 +154,32 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
         `shortest` is the cost of the shortest exact formula before this round.
         """
         best, everything = state.best, self._shuffled
-        exact = best.error <= self._sample(state.rows).floor
-        if exact and best.cost >= shortest:
-            return state
-        if not exact and (state.round < 2 or best.error < 1e-9):
-            return replace(state, noisy=False)
-        predicted = evaluate(tree_of(best.terms), everything.columns)
         most = min(everything.rows, MOST_ROWS)
-        if exact:
-            if everything.rmse(predicted) > 1e-6 * everything.spread and state.rows < most:
+        if best.error <= self._sample(state.rows).floor:
+            if best.cost >= shortest:
+                return state
+            error = everything.rmse(evaluate(tree_of(best.terms), everything.columns))
+            if error > 1e-6 * everything.spread and state.rows < most:
                 return self._with_rows(state, most)  # The sample missed rows that matter.
             return replace(state, deadline=state.work + _shortening(best))
-        used = sorted(set().union(*(inputs_in(m.terms) for m in (best, *state.elites[:5]))))
-        inputs = everything.columns[used] if used and everything.inputs > 6 else everything.columns
-        stubborn = best.error > 0.02 and state.work > 800_000
-        state = replace(state, noisy=stubborn or looks_like_noise(everything.y - predicted, inputs))
+        if best.error < state.halved[0] / 2:
+            return replace(state, halved=(best.error, state.work), noisy=False)
+        if not state.noisy and state.round >= 2 and state.work > 1.5 * state.halved[1]:
+            state = replace(state, noisy=self._is_left_with_noise(state))
         due = state.rows * (600 if best.error > 3e-3 else 2500)
         if state.noisy and state.work > due and state.rows < most:
             return self._with_rows(state, most if 3 * state.rows > most else 2 * state.rows)
         return state
+
+    def _is_left_with_noise(self, state: AutoState) -> bool:
+        """Asked only once the error has stopped falling. A poor fit that lasts counts as noisy."""
+        best, everything = state.best, self._shuffled
+        if best.error < 1e-9 or (best.error > 0.02 and state.work > 800_000):
+            return best.error > 0.02
+        used = sorted(set().union(*(inputs_in(m.terms) for m in (best, *state.elites[:5]))))
+        inputs = everything.columns[used] if used and everything.inputs > 6 else everything.columns
+        residuals = everything.y - evaluate(tree_of(best.terms), everything.columns)
+        return looks_like_noise(residuals, inputs)
 
     def _with_rows(self, state: AutoState, rows: int) -> AutoState:
         context = self._context(rows, "veterans")
@@ -184,15 +200,21 @@ def _stage(state: AutoState) -> str:
     return "searching" if state.deadline is None else "shortening"
 
 
-def _epoch(state: AutoState) -> int:
-    """An island's work in the next round. Early rounds are brief, as many laws fall at once."""
-    if state.deadline is None:
-        return min(4_000 + 3_000 * state.round, _LONGEST_EPOCH)
-    return min((state.deadline - state.work) // _ISLANDS + 1, _LONGEST_EPOCH)
+def _round(state: AutoState) -> tuple[int, int]:
+    """How many islands the next round has, and the work of each.
+
+    Early rounds are brief, as many laws fall at once. Later ones grow with the work done, first
+    longer and then wider, so that ever more workers can share them at ever less cost.
+    """
+    work = max(min(16_000 + 12_000 * state.round, 120_000), int(_ROUND_SHARE * state.work))
+    if state.deadline is not None:
+        work = min(state.deadline - state.work, max(work, 120_000))
+    islands = _FEWEST_ISLANDS
+    while islands < _MOST_ISLANDS and work >= 2 * islands * _LONGEST_EPOCH:
+        islands *= 2
+    return islands, min(math.ceil(work / islands), 2 * _LONGEST_EPOCH)
 
 
 def _shortening(exact: Candidate) -> int:
     """The work to spend on a shorter form. A long exact formula may be only a close series."""
-    (first, *others) = exact.terms
-    is_power_law = not others and not any(factor.inner for factor in first.factors)
-    return 0 if is_power_law else int(2 * exact.intricacy**4)
+    return 0 if is_power_law(exact.terms) else int(2 * exact.intricacy**4)

@@ -11,7 +11,7 @@ from lexfit.formula.marquardt import Fit, minimise
 from lexfit.formula.program import Program
 from lexfit.formula.terms import Sum
 from lexfit.search.auto.context import Context
-from lexfit.search.auto.cost import cost_of, intricacy_of, is_allowed, size_of
+from lexfit.search.auto.cost import cost_of, intricacy_of
 from lexfit.search.auto.elites import Candidate, Elites, shape_of
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.normal import NO_VALUE, normalised
@@ -65,12 +65,12 @@ def _fitted(program: Program, context: Context, steps: int, tolerance: float) ->
 
 
 def _candidate(layout: Layout, fit: Fit, context: Context) -> Iterator[Candidate]:
-    sample, settings = context.sample, context.settings
+    sample = context.sample
     context.work += 50 + 5 * len(layout.program.codes)
     terms = normalised(layout.read(layout.program), sample)
     if not (terms and fit.error < math.inf and len(fit.nodes) <= max(1, sample.rows // 2)):
         return
-    if size_of(terms, 1e-9) > settings.max_size or not is_allowed(terms, settings.operators):
+    if not context.allows(terms):
         return
     error = max(fit.error, sample.floor)
     if error > sample.floor and np.isnan(enclose(layout.program, sample.box, 12)[0]):

@@ -25,6 +25,10 @@ def inputs_in(terms: Sum) -> set[int]:
     return found
 
 
+def is_power_law(terms: Sum) -> bool:
+    return len(terms) == 1 and not any(factor.inner for factor in terms[0].factors)
+
+
 def with_sum(terms: Sum, path: Path, new: Sum) -> Sum:
     """The formula with another sum at this path."""
     if not path:

@@ -82,9 +82,14 @@ def _options(layout: Layout, doubts: dict[int, float]) -> Iterator[tuple[float, 
     for node in layout.plain_coefficients():
         if node in doubts and doubts[node] < _VAGUEST_UNIT:
             value, doubt = float(layout.program.values[node]), doubts[node]
+            # A fitted number may as well be a short decimal: 2.88 is no multiple of pi/12.
+            digits = next(
+                n for n in range(1, 18) if abs(float(f"{value:.{n - 1}e}") / value - 1) < doubt
+            )
+            unnamed = min(math.log(2.4 / doubt) - 1, 2 + math.log(10) * digits)
             for number, plainness in _plain_numbers(abs(value), doubt):
                 deviations = abs(number / abs(value) - 1) / doubt
-                odds = math.log(2.4 / doubt) - plainness - 1 - deviations * deviations / 2
+                odds = unnamed - plainness - deviations * deviations / 2
                 if odds > 0 and deviations < _MOST_DEVIATIONS:
                     yield odds, node, math.copysign(number, value), plainness
 

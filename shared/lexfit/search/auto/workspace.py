@@ -11,8 +11,9 @@ from lexfit.formula.program import trace
 from lexfit.formula.terms import BRACKET, INPUT, Factor, Sum, Term
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.cost import factors_cost
-from lexfit.search.auto.derivation import ATOM_POWERS, POWER_OF_SUM, PRODUCT, Atoms, derive
+from lexfit.search.auto.derivation import PRODUCT, Atoms, derive
 from lexfit.search.auto.layout import Layout
+from lexfit.search.auto.placing import POWER_OF_SUM
 from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.sites import (
     Product,
@@ -37,15 +38,12 @@ class Wish(NamedTuple):
     """What sort of pool a step wants."""
 
     focus: Product = ()  # Every block is a function of this.
-    alone: bool = False  # The focus is the only atom.
     logs: bool = False  # Members enter by their logarithms.
 
 
 class Workspace:
     def __init__(self, parent: Sum, wish: Wish, context: Context) -> None:
-        self.atoms, atoms = (
-            _lone_atom(wish, context) if wish.alone else _atoms(parent, wish, context)
-        )
+        self.atoms, atoms = _atoms(parent, wish, context)
         functions = tuple(context.functions)
         if wish.focus:
             kinds = _kinds(functions, products=0, powers=8)
@@ -93,11 +91,6 @@ def values_of(products: list[Product], sample: Sample) -> Floats:
 def _kinds(functions: tuple[str, ...], products: int, powers: int) -> Ints:
     drawn = [CODES[name] for name in functions for _ in range(_ODDS.get(name, 1))]
     return np.array([PRODUCT] * products + [POWER_OF_SUM] * powers + drawn)
-
-
-def _lone_atom(wish: Wish, context: Context) -> tuple[list[Product], Atoms]:
-    values, listed = values_of([wish.focus], context.sample), np.array([len(ATOM_POWERS)])
-    return [wish.focus], Atoms(values, np.array([context.per_input]), np.ones(1), listed, 0)
 
 
 def _atoms(parent: Sum, wish: Wish, context: Context) -> tuple[list[Product], Atoms]:

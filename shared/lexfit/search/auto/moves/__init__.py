@@ -8,20 +8,22 @@ from lexfit.search.auto.moves.exponents import free_exponents
 from lexfit.search.auto.moves.growing import multiply, open_factor, regrow, wrap
 from lexfit.search.auto.moves.rederiving import rederive
 from lexfit.search.auto.moves.reshaping import enclose, hoist, remove, rewrite, shift, simplify
+from lexfit.search.auto.moves.solving import solve_rational
 
 Move = Callable[[Sum, Context], Iterator[Sum]]
 
 MOVES: dict[Move, float] = {
     regrow: 26,
-    rederive: 14,
-    multiply: 13,
+    rederive: 20,
+    solve_rational: 8,
+    multiply: 9,
     wrap: 12,
-    enclose: 12,
-    open_factor: 10,
-    free_exponents: 10,
-    shift: 8,
-    remove: 6,
-    rewrite: 6,
+    enclose: 10,
+    open_factor: 9,
+    free_exponents: 16,
+    shift: 12,
+    remove: 10,
+    rewrite: 10,
     hoist: 5,
     simplify: 2,
 }

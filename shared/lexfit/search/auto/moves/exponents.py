@@ -1,6 +1,7 @@
-"""Let the fit choose the powers of all inputs at once. Pruning then rounds them.
+"""Let the fit choose the powers of all inputs at once, and at times their exponential rates too.
 
-That finds a product of many inputs in one step, wherever in the formula it stands.
+Pruning then rounds or drops them. That finds a product of many inputs in one step, wherever in the
+formula it stands.
 """
 
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from lexfit.search.auto.sites import inputs_in, with_sum, with_term
 
 _FREED_CHILDREN = 0.4
 _MOST_INPUTS = 12
+_RATES = 0.4
 
 
 def free_exponents(parent: Sum, context: Context) -> Iterator[Sum]:
@@ -23,7 +25,7 @@ def free_exponents(parent: Sum, context: Context) -> Iterator[Sum]:
         yield _freed_throughout(parent, inputs, context)
     else:
         path, terms, i = some_term(parent, context)
-        yield with_sum(parent, path, with_term(terms, i, freed(terms[i], inputs, context)))
+        yield with_sum(parent, path, with_term(terms, i, freed(terms[i], inputs, context, _RATES)))
 
 
 def sometimes_freed(children: Iterator[Sum], context: Context) -> Iterator[Sum]:
@@ -35,9 +37,17 @@ def sometimes_freed(children: Iterator[Sum], context: Context) -> Iterator[Sum]:
         yield child
 
 
-def freed(term: Term, inputs: list[int], context: Context) -> Term:
-    """The term with a free power of each of these inputs, and now and then of a block."""
+def freed(term: Term, inputs: list[int], context: Context, rates: float = 0.0) -> Term:
+    """The term with a free power of each of these inputs, and now and then of a block.
+
+    By the chance `rates` it also gets exp(k*x) for some inputs x.
+    """
     factors = [Factor(INPUT, i, 1e-3, True) for i in inputs]  # Like powers are combined later.
+    if rates and "exp" in context.functions and context.chance(rates):
+        varying, scales = context.sample.varying, context.sample.scales
+        own = varying if len(varying) <= 5 else sorted(inputs_in((term,)))
+        slopes = (Term((Factor(INPUT, i),), 1e-3 / scales[i], True) for i in own)
+        factors.append(Factor("exp", tuple(slopes)))
     for function, argument, exponent, free in term.factors:
         if isinstance(argument, int):
             free = context.sample.positive[argument]
@@ -65,4 +75,6 @@ def _freed_throughout(terms: Sum, inputs: list[int], context: Context) -> Sum:
         )
 
     visited = (Term(tuple(map(inside, factors)), c, free) for factors, c, free in terms)
-    return tuple(freed(t, inputs, context) if t.free and t.factors else t for t in visited)
+    return tuple(
+        freed(t, inputs, context, _RATES / 4) if t.free and t.factors else t for t in visited
+    )
