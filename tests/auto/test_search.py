@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -157,3 +160,28 @@ def test_any_small_table_gives_a_formula_that_holds_on_it(seed):
     model = SymbolicRegressor(max_work=60_000).fit(X, y)
     assert np.isfinite(model.predict(X)).all()
     assert model.report_.best.scores.r2 > -1e-9
+
+
+KERNELS_LOADED = """
+import sys
+import numpy as np
+from lexfit.data import Data
+from lexfit.search.local import search_locally
+from lexfit.search.auto.method import Auto
+from lexfit.search.spec import Spec
+
+def loaded():
+    modules = [m for name, m in list(sys.modules.items()) if name.startswith("lexfit.search.")]
+    found = (each for module in modules for each in vars(module).values())
+    return {(k.__name__, len(k.signatures)) for k in found if hasattr(k, "signatures")}
+
+Auto.compile()
+before = loaded()
+X = np.random.default_rng(0).uniform(1, 3, (100, 2))
+search_locally(Data.of(X, X[:, 0] * np.cbrt(np.cosh(X[:, 1]) + 1)), Spec.checked(max_work=200_000))
+assert loaded() == before, loaded() - before
+"""
+
+
+def test_no_kernel_is_left_for_a_round_to_compile():
+    subprocess.run([sys.executable, "-c", KERNELS_LOADED], check=True)

@@ -4,18 +4,25 @@ import pytest
 from lexfit import Formula
 from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
-from lexfit.formula.terms import Term, terms_of
+from lexfit.formula.terms import INPUT, Factor, Term, terms_of
+from lexfit.formula.tree import postfix
 from lexfit.formula.writing import tree_of
 from lexfit.search.auto.context import Context
+from lexfit.search.auto.elites import Elites
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.linearisation import Linearisation
+from lexfit.search.auto.moves import rederive, solve_rational
 from lexfit.search.auto.noise import looks_like_noise
 from lexfit.search.auto.normal import NO_VALUE, normalised
+from lexfit.search.auto.polishing import polished, refitted
 from lexfit.search.auto.rewriting import rewritten
 from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.screening import Bases, best_merges
 from lexfit.search.auto.settings import AutoSettings
+from lexfit.search.auto.shapes import shapes_of
 from lexfit.search.auto.snapping import snapped
+from lexfit.search.auto.tangles import Tangle
+from lexfit.search.auto.tracing import traced
 from lexfit.search.auto.workspace import Wish, Workspace, values_of
 from tests.trees import random_trees
 
@@ -115,3 +122,60 @@ def test_noise_is_told_from_a_missed_term():
     inputs = rng.random((3, 500))
     assert looks_like_noise(rng.standard_t(2, 500), inputs)
     assert not looks_like_noise(1e-20 * np.sin(5 * inputs[0] * inputs[1]), inputs)
+
+
+@np.errstate(all="ignore")
+def lowest_error(move, start, context, tries):
+    """Apply one move again and again, to whichever formula is then the best."""
+    (best,) = refitted(held(start, context.sample), context)
+    for _ in range(tries):
+        found = [c for new in move(best.terms, context) for c in polished(new, Elites(), context)]
+        best = min([best, *found], key=lambda candidate: candidate.length(0.3))
+    return best.error
+
+
+@pytest.mark.parametrize(
+    ("law", "mimic"),
+    [
+        ("c*log(1 + 3.7*a/b)", "c*(a/b)**0.4*exp(-0.1*b/a) + 0.01*c*a/b"),
+        ("sin(b + 0.6*atan(2.9*a))", "sin(b + 0.75*a**0.35*exp(-0.03/a**2))"),
+    ],
+)
+def test_an_approximation_of_a_curve_is_replaced_by_the_curve(law, mimic):
+    context = context_for(law)
+    assert lowest_error(rederive, mimic, context, 12) == context.sample.floor
+
+
+def test_a_curve_is_traced_only_along_what_it_depends_on():
+    context = context_for("c*exp(-1.3*a*b)")
+    parent = held("0.2*c/(a*b)**0.7", context.sample)
+    a, b, c = (Factor(INPUT, column) for column in range(3))
+    with np.errstate(all="ignore"):
+        right, wrong = (
+            traced(parent, Tangle((), parent, [0], (c,), focus, 0.0), context)
+            for focus in ((a, b), (a,))
+        )
+    curve, scale, gain = right
+    np.testing.assert_allclose(curve.y, np.exp(-1.3 * scale * curve.u), rtol=1e-5)
+    assert gain > 20 > 6 > wrong[2]
+
+
+@pytest.mark.parametrize(
+    "law", ["(a*b + 2.1*c**2)/(a + 0.3*b*c + 1)", "c/sqrt(1 + (a - b)**2 + 0.7*a**3)"]
+)
+def test_a_ratio_of_polynomials_is_solved_outright(law):
+    X = np.random.default_rng(0).uniform(0.3, 1.5, (128, 3))
+    data = Data.of(X, Formula.parse(law, NAMES).predict(X), NAMES)
+    context = Context(Sample(data, data.box), AutoSettings(), "0")
+    assert lowest_error(solve_rational, "c*a**0.3/b**0.2", context, 30) == context.sample.floor
+
+
+def test_shapes_keep_to_the_operators():
+    assert len(shapes_of(AutoSettings().operators, True)) > 1000
+    shapes = [tree_of(shape) for shape, _ in shapes_of(("exp",), True)]
+    assert {node.op for tree in shapes for node in postfix(tree) if node.args} == {
+        "add",
+        "mul",
+        "pow",
+        "exp",
+    }

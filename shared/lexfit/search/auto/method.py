@@ -15,6 +15,7 @@ from lexfit.search.auto.archive import archive_of
 from lexfit.search.auto.choice import choose
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.cost import size_of
+from lexfit.search.auto.curves import fitted
 from lexfit.search.auto.elites import Candidate, Elites, fair_price
 from lexfit.search.auto.island import Epoch, explore, founded
 from lexfit.search.auto.noise import looks_like_noise
@@ -76,6 +77,8 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
         method = cls(Data.of(x[:, None], np.sin(9 * x) + x), AutoSettings(), 0)
         state = method.start()
         method.findings(method.merge(state, [method.run(state, range(2))]), final=True)
+        context = method._context(state.rows, "")
+        fitted((), context.target, context)  # So brief a search may name no curve.
 
     def start(self) -> AutoState:
         rows = min(self._shuffled.rows, MOST_ROWS, max(FIRST_ROWS, 4 * self.data.inputs))

@@ -11,16 +11,20 @@ from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.sites import sums_in
 
 _MOST_STEPS = 8
+_GAUGED = 8  # the shortest forms at each step, as finding the plainest gauge is slow
 
 
 def tidied(terms: Sum, sample: Sample, slack: float) -> Sum:
     """`slack` is how close to 1 a coefficient must be for snapping to be likely to remove it."""
     best = plainest_gauge(terms, slack)
     for _ in range(_MOST_STEPS):
-        options = [best]
-        for option in rewritten(best, sample):
+        forms, options = [], [best]
+        for form in rewritten(best, sample):
             with suppress(*NO_VALUE):
-                options.append(plainest_gauge(normalised(option, sample), slack))
+                forms.append(normalised(form, sample))
+        for form in sorted(dict.fromkeys(forms), key=lambda f: size_of(f, slack))[:_GAUGED]:
+            with suppress(*NO_VALUE):
+                options.append(plainest_gauge(form, slack))
         shortest = min(filter(None, options), key=lambda option: _clutter(option, slack))
         if shortest is best:
             break
