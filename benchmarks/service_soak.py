@@ -93,7 +93,8 @@ def soak(count: int, seed: int) -> bool:
         print(f"{struck.total()} faults in {time.monotonic() - began:.0f} s:")
         for name, times in sorted(struck.items()):
             print(f"{times:6}  {name}")
-        return judge(cluster, ended, saboteur.victims)
+        print(f"Workers still there a minute after SIGTERM: {saboteur.lingered} (target 0)")
+        return judge(cluster, ended, saboteur.victims) and not saboteur.lingered
 
 
 def judge(cluster: Cluster, ended: list[Job], victims: dict[UUID, Any]) -> bool:

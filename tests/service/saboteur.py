@@ -2,6 +2,7 @@
 
 import random
 import signal
+import subprocess
 import time
 from contextlib import suppress
 
@@ -24,6 +25,7 @@ class Saboteur:
         self._lease = cluster.settings.lease_seconds
         self.workers = [cluster.worker(CHILDREN) for _ in range(2)]
         self.api = cluster.serve(port=self._port)
+        self.lingered = 0  # workers that were still there a minute after SIGTERM
         self.victims = {}  # jobs of its own, each with the ways in which it may end
         cluster.await_workers(2 * CHILDREN, seconds=600)
 
@@ -41,7 +43,14 @@ class Saboteur:
         self._replace_a_worker(lambda worker: worker.kill())
 
     def strike_sigterm_of_a_worker(self):
-        self._replace_a_worker(lambda worker: worker.stop(signal.SIGTERM))
+        def stop(worker):
+            try:
+                worker.stop(signal.SIGTERM)
+            except (psutil.TimeoutExpired, subprocess.TimeoutExpired):
+                self.lingered += 1
+                worker.kill()  # as a supervisor would
+
+        self._replace_a_worker(stop)
 
     def strike_kill_9_of_the_api_and_its_sweeper(self):
         self.api.kill()
