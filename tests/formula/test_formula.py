@@ -111,3 +111,11 @@ def test_predict_gives_a_value_a_row_and_leaves_its_input_alone():
         assert values.shape == (50,)
         values[:] = 0
     np.testing.assert_array_equal(X, before)
+
+
+def test_trees_of_any_depth_compare_and_hash():
+    one, same, other = (
+        sum([variable(0)] * 3000, start) for start in (parameter(1), parameter(1), constant(1))
+    )
+    assert one == same != other
+    assert len({one, same, other}) == 2

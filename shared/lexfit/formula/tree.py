@@ -14,7 +14,7 @@ CONSTANT = "constant"  # a number that is part of the structure, such as the 2 o
 PARAMETER = "parameter"  # a number that fitting may change
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Node:
     """A leaf, or an operator from `operators.OPERATORS` applied to its arguments.
 
@@ -38,6 +38,13 @@ class Node:
     @property
     def column(self) -> int:
         return int(self.value)
+
+    # A dataclass's own would recurse, and a sum of a few hundred terms is too deep for that.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.op == other.op and _flat(self) == _flat(other)
+
+    def __hash__(self) -> int:
+        return hash(_flat(self))
 
     def __add__(self, other: Node | float) -> Node:
         return call("add", self, other)
@@ -86,6 +93,10 @@ def postfix(tree: Node) -> Iterator[Node]:
         backwards.append(pending.pop())
         pending += backwards[-1].args
     return reversed(backwards)
+
+
+def _flat(tree: Node) -> tuple[tuple[str, float, str], ...]:
+    return tuple([(node.op, node.value, node.name) for node in postfix(tree)])
 
 
 def fold(tree: Node, visit: Callable[[Node, list[T]], T]) -> T:
