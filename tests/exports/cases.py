@@ -3,7 +3,7 @@
 import numpy as np
 
 from lexfit import Formula
-from lexfit.formula.operators import OPERATORS
+from lexfit.formula.operators import FUNCTIONS, OPERATORS
 from lexfit.formula.tree import call, constant, fold, parameter, variable
 from tests.trees import random_trees
 
@@ -118,7 +118,22 @@ def all_steps_in_range(formula, rows):
     return fold(formula.tree, in_range)
 
 
+def steady(formula, rows):
+    """The rows that do not magnify a function's last digit, as tan(1e15) and acos(tanh(9)) do."""
+    values, fine = formula.predict(rows), np.ones(len(rows), bool)
+    for factor in (1 - 2**-52, 1 + 2**-52):
+
+        def nudged(node, args, factor=factor):
+            node = call(node.op, *args) if args else node
+            return node * factor if node.op in (*FUNCTIONS, "pow") else node
+
+        moved = Formula(fold(formula.tree, nudged), formula.names).predict(rows)
+        fine &= ~(abs(moved - values) > 3e-12 * abs(values))
+    return fine
+
+
 def assert_close(values, formula, rows):
     """Equal to `predict`, but for the last digits in which mathematical libraries differ."""
-    expected = formula.predict(rows)
+    compared = steady(formula, rows)
+    values, expected = np.asarray(values)[compared], formula.predict(rows)[compared]
     np.testing.assert_allclose(values, expected, rtol=1e-11, atol=0, err_msg=str(formula))
