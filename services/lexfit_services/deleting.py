@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, exists, func, select
 from sqlalchemy.orm import Session
 
 from lexfit.schemas import JobState
-from lexfit.tables.wording import counted
+from lexfit.wording import counted
 from lexfit_services.errors import Conflict
 from lexfit_services.experiments.progress import cancel_experiment
 from lexfit_services.experiments.queries import open_jobs_of

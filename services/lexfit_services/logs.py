@@ -15,6 +15,7 @@ from datetime import UTC, datetime
 from types import MappingProxyType
 from urllib.parse import unquote
 
+from lexfit.wording import printable
 from lexfit_services.settings import Settings
 
 IDS = ("job_id", "experiment_id", "dataset_id", "batch_id", "worker")
@@ -89,9 +90,4 @@ class _Text(_Json):
         ids = "".join(f" {name}={event[name]}" for name in IDS if name in event)
         lines = [f"{event['time']} {record.levelname} {event['message']}{ids}"]
         lines += [f"  {line}" for line in str(event.get("traceback", "")).splitlines()]
-        return "\n".join(map(_printable, lines))
-
-
-def _printable(line: str) -> str:
-    """Users' text can neither forge a line nor move the cursor."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
+        return "\n".join(map(printable, lines))
