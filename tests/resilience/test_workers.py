@@ -127,6 +127,22 @@ def test_sigterm_finishes_the_batch_or_hands_it_back(cluster, service, whom):
     cluster.assert_came_through(job_id)
 
 
+def test_sigterm_ends_a_worker_whose_children_do_not_finish(cluster, service):
+    job_id, gate = mid_job(cluster, service, busy=2)
+    children = cluster.supervisor.process.children()
+    children[0].suspend()  # The other stays in its batch, behind the gate.
+
+    assert cluster.supervisor.stop() == 0
+
+    assert all(map(is_gone, children))
+    until(lambda: not cluster.sql(BUSY))
+    deaths = cluster.sql(f"SELECT deaths FROM batches WHERE job_id = '{job_id}'")
+    assert sum(deaths) == 1  # The other has handed its batch back.
+    gate.open()
+    cluster.supervisor = cluster.worker(2)
+    cluster.assert_came_through(job_id)
+
+
 def test_kill_9_of_a_whole_worker_leaves_no_orphan(cluster, service):
     job_id, gate = mid_job(cluster, service, busy=2)
     children = cluster.supervisor.process.children()
