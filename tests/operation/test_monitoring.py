@@ -1,6 +1,5 @@
 """Health, metrics and the log."""
 
-import io
 import json
 import logging
 import socket
@@ -164,9 +163,7 @@ def test_a_users_text_cannot_forge_a_line_of_the_log(log, capsys):
 
 
 def test_workers_unpickle_neither_messages_nor_checkpoints():
-    pickled = io.BytesIO()
-    np.save(pickled, np.array([{}]), allow_pickle=True)
-    with pytest.raises(msgspec.ValidationError, match="allow_pickle"):
-        wire.decode(wire.encode(pickled.getvalue()), np.ndarray)
+    with pytest.raises(msgspec.ValidationError, match="OBJECT array"):
+        wire.decode(wire.encode(("|O", [1], bytes(8))), np.ndarray)
     app = celery_app(Settings(broker_url="redis://127.0.0.1/0"))  # It connects to nothing.
     assert (list(app.conf.accept_content), app.conf.task_serializer) == (["json"], "json")

@@ -53,7 +53,7 @@ def test_a_generation_may_take_several_rounds(monkeypatch):
         return next((i, state.front) for i, state in numbered if state.generation == 5)
 
     few, whole = fifth_generation()
-    monkeypatch.setattr(rounds, "LONGEST_ROUND", 1e-4)
+    monkeypatch.setattr(rounds, "BRIEF_ROUND", 1e-4)
     many, pieced = fifth_generation()
     assert many > 2 * few
     assert wire.encode(pieced) == wire.encode(whole)

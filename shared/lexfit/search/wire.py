@@ -1,6 +1,5 @@
 """States and results as bytes: typed MessagePack, which can hold no code."""
 
-import io
 from typing import Any, TypeVar
 
 import msgspec
@@ -20,10 +19,10 @@ def decode(raw: bytes, kind: type[T]) -> T:
 def _from_numpy(value: np.generic | np.ndarray[Any, Any]) -> object:
     if isinstance(value, np.generic):
         return value.item()
-    buffer = io.BytesIO()
-    np.save(buffer, value, allow_pickle=False)
-    return buffer.getvalue()
+    return value.dtype.str, value.shape, value.tobytes()
 
 
-def _to_array(_: type, raw: bytes) -> object:
-    return np.load(io.BytesIO(raw), allow_pickle=False)
+def _to_array(_: type, parts: tuple[str, list[int], bytes]) -> object:
+    """`frombuffer` makes no array of Python objects. The copy can be written, as kernels need."""
+    kind, shape, content = parts
+    return np.frombuffer(content, kind).reshape(shape).copy()

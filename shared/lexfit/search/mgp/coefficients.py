@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from scipy.linalg import qr
 
 from lexfit.arrays import Floats
 from lexfit.data import Data
@@ -81,7 +82,8 @@ class Regression:
         return float(rows * np.log(max(error, self.floor)) + np.log(rows) * charges)
 
     def _basis(self, chosen: Sequence[int]) -> Floats:
-        return np.asarray(np.linalg.qr(self.columns[chosen].T)[0])
+        columns = self.columns[chosen].T  # a copy, in the order that LAPACK works in
+        return np.asarray(qr(columns, overwrite_a=True, mode="economic", check_finite=False)[0])
 
     def _shortlist(self, chosen: Sequence[int]) -> list[int]:
         """The terms that would lower the cost most, if no row were left out."""

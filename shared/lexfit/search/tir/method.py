@@ -29,7 +29,8 @@ SHRINKING = 20  # An exact fit ends the search once this many generations find n
 # A fit this close, yet not exact, suggests a law that the population has settled on approximating.
 NEARLY_EXACT = 1e-4
 SHORTEST_ATTEMPT = 40  # generations. Later attempts last a fifth of all that went before.
-LONGEST_ROUND = 0.15  # estimated seconds
+# In estimated seconds, a round may last the first of these, or a tenth of the search so far.
+BRIEF_ROUND, LONGEST_ROUND = 0.15, 2.0
 LONGEST_HISTORY = 1024
 YOUTH, LONGEST_APART = 8, 30  # generations
 SMALLEST_ISLAND = 25
@@ -102,8 +103,8 @@ class TIR(Method[InteractionSettings, State, Children]):
         if apart := self._generations_apart(state):
             seconds = apart * self.settings.population_size * each
             return Plan(self.settings.islands, seconds, "evolution")
-        units = min(self.settings.population_size - len(state.brood), LONGEST_ROUND // each or 1)
-        return Plan(int(units), units * each, "evolution")
+        units = min(self.settings.population_size - len(state.brood), self._affordable(state))
+        return Plan(units, units * each, "evolution")
 
     def run(self, state: State, units: range) -> Children:
         lineage = state.lineages[state.turn]
@@ -175,6 +176,11 @@ class TIR(Method[InteractionSettings, State, Children]):
         each_row = new_terms * (2 + 0.6 * factors + 0.1 * terms)
         return 1e-9 * (3000 + 15 * terms**2 + self.space.sample.rows * each_row)
 
+    def _affordable(self, state: State) -> int:
+        """The most children in the next round."""
+        each = self._seconds_each(state)
+        return int(min(max(BRIEF_ROUND / each, state.work / 10), LONGEST_ROUND / each)) or 1
+
     def _brood_number(self, state: State) -> int:
         ranges = len(self.settings.exponent_ranges)
         return state.generation * ranges + state.lineages[state.turn].exponent_range
@@ -190,7 +196,7 @@ class TIR(Method[InteractionSettings, State, Children]):
             return 0
         if age < YOUTH or self.space.is_exact(state.front.errors[-1]):
             return 0
-        affordable = LONGEST_ROUND / (settings.population_size * self._seconds_each(state))
+        affordable = self._affordable(state) // settings.population_size
         left = (settings.generations or inf) + 1 - state.generation
         return int(min(age // 2, LONGEST_APART, affordable, left))
 
@@ -233,12 +239,17 @@ class TIR(Method[InteractionSettings, State, Children]):
 
     def _point(self, state: State) -> Point:
         best = int(np.argmin(costs_of(state.front, self.space)))
-        genome = state.front.take(np.array([best])).genomes
+        rmse = float(np.sqrt(state.front.errors[best])) * self._spread
+        return Point("evolution", state.work, rmse, self._printed_size(state.front, best))
+
+    def _printed_size(self, front: Population, member: int) -> int:
+        if self.settings.size_measure == "printed":
+            return int(front.sizes[member])
+        genome = front.take(np.array([member])).genomes
         if (key := genome.tobytes()) not in self._printed_sizes:
             (model,) = self._fitter.models(genome)
             self._printed_sizes = {key: model.tree.size if model else 1}
-        rmse = float(np.sqrt(state.front.errors[best])) * self._spread
-        return Point("evolution", state.work, rmse, self._printed_sizes[key])
+        return self._printed_sizes[key]
 
 
 def _half(count: int) -> int:
