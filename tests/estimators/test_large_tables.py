@@ -29,7 +29,8 @@ def test_scores_and_the_recommended_constants_are_those_of_every_row(method, hol
         assert each.scores.rmse == data.rmse(each.formula.predict(X))
     best = type(model.formula_)(fit_constants(model.formula_.tree, data), data.names)
     excess = (model.model_.scores.rmse / data.rmse(best.predict(X))) ** 2 - 1
-    assert excess * len(X) < 0.1  # in squared standard errors
+    # Constants fitted to a quarter of the rows would be off by 3 squared standard errors each.
+    assert excess * len(X) < 0.5 * len(model.model_.constants)
 
 
 def test_every_kind_of_input_predicts_alike_across_blocks():

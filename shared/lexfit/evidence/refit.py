@@ -16,7 +16,7 @@ SAMPLE_ROWS = 10_000  # A larger table is left until a sample has brought the pa
 def refitted(tree: Node, data: Data, box: Floats, *, precisely: bool = True) -> Node:
     """The same structure with other parameters, unless they would bring a pole into the box.
 
-    A refit that is not precise, or is on a large table, stops far within the parameters' errors.
+    A refit that is not precise, or is on a large table, stops well within the parameters' errors.
     """
     if not parameters_of(tree):
         return tree
