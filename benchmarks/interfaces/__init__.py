@@ -1,0 +1,1 @@
+"""Time and memory of everything that users call, each beside its obvious floor."""
