@@ -117,14 +117,14 @@ def test_uploads_and_deletions_of_one_table_may_race(service):
 
 
 def test_a_data_set_deleted_during_a_submission_is_not_found(service, client, monkeypatch):
-    check = jobs.checked_job
+    check = jobs.selected_columns
 
     def check_slowly(*given):
         with suppress(NotFound):
             deleting.delete_dataset(service.database, dataset.id)
         return check(*given)
 
-    monkeypatch.setattr(jobs, "checked_job", check_slowly)
+    monkeypatch.setattr(jobs, "selected_columns", check_slowly)
     for ask in (lambda id_: client.submit(id_, "y", method="toy"), lambda id_: start(client, id_)):
         dataset = client.upload({"x": X, "y": X})
         with pytest.raises(InputError, match="there is no dataset"):
