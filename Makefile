@@ -1,5 +1,6 @@
 # Needs Python 3.11 or later. If uv is not installed, a private copy goes in .tools.
 PYTHON ?= python3
+PROCESSES ?= 3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
@@ -15,8 +16,9 @@ install: $(UV)
 kernels: install
 	$(BIN)/python -c "from lexfit.search.methods import compile_kernels; compile_kernels()"
 
+# Many tests wait on servers and leases, so it takes three processes to fill two cores.
 test: kernels
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses $(PROCESSES) --dist loadfile
 
 lint: install
 	$(UV) lock --check
