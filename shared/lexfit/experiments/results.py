@@ -104,7 +104,7 @@ class Results:
             config=self._configs[config],
             runs=len(members) * self._seeds,
             **{end: count[end] for end in _ENDS},
-            **{name: finite(median(values)) for name, values in medians.items()},
+            **{name: finite(float(median(values))) for name, values in medians.items()},
             low=finite(low),
             high=finite(high),
             mean_rank=finite(mean_rank),
