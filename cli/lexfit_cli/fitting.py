@@ -1,5 +1,6 @@
 """`lexfit fit` and `lexfit continue`: one job, and what becomes of its result."""
 
+import gc
 import json
 import os
 import signal
@@ -38,7 +39,7 @@ def fit(
     wish: Wish,
 ) -> int:
     """Run the job, print it, and give the exit code."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _prepare_process()
     if wish.save:
         _check_destination(wish.save, file)
     with progress_bar() as show:
@@ -51,7 +52,7 @@ def fit(
 
 def carry_on(job_id: UUID, budget: Budget, workers: int, server: str | None, wish: Wish) -> int:
     """The same for a job that has ended."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _prepare_process()
     if wish.save:
         _check_destination(wish.save)
     with progress_bar() as show:
@@ -60,6 +61,11 @@ def carry_on(job_id: UUID, budget: Budget, workers: int, server: str | None, wis
         else:
             outcome = following.continue_here(job_id, budget, workers, show, wish)
     return _deliver(outcome, wish)
+
+
+def _prepare_process() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(100_000)  # The imports ahead make many objects, and next to no garbage.
 
 
 def _deliver(outcome: Outcome, wish: Wish) -> int:
