@@ -15,7 +15,7 @@ from benchmarks.harness.printed import Printed
 from lexfit import SymbolicRegressor
 from lexfit.search.auto.moves import MOVES
 
-SUITES = ("feynman", "laws-tuning", "random")
+SUITES = ("feynman", "laws-tuning", "laws-wider", "random")
 ODDS = dict(MOVES)
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from statistics import median
 
 from benchmarks.harness.results import Entrant, Result
-from benchmarks.harness.suites import SUITES
+from benchmarks.harness.suites import KEPT_BACK, SUITES
 from benchmarks.harness.tables import is_friedman
 
 Fits = dict[tuple[str, int], Result]  # By problem and seed.
@@ -15,7 +15,7 @@ _TARGETS = {
     "feynman": ("108 of 119 clean", Fraction(108, 119)),
     "feynman-noisy": ("84 of 119 clean", Fraction(84, 119)),
     "strogatz": ("14 of 14 clean", Fraction(1)),
-    "laws-kept": ("80% clean", Fraction(4, 5)),
+    **dict.fromkeys(KEPT_BACK, ("80% clean", Fraction(4, 5))),
     "random": ("two in three clean", Fraction(2, 3)),
     "nguyen": ("all clean, in every run of 30", Fraction(1)),
     "noise": ("the constant model in 95% of runs", Fraction(95, 100)),
@@ -92,7 +92,7 @@ def _targets(suite: str, ours: Entrant, entrants: dict[Entrant, Fits]) -> Iterat
         pairs = [(fits[trial], theirs[trial]) for trial in fits if trial in theirs]
         if not pairs or peer.tool == "lexfit":
             continue
-        if suite == "laws-kept" and peer.seconds == ours.seconds:
+        if suite in KEPT_BACK and peer.seconds == ours.seconds:
             we, they = map(_successes, zip(*pairs, strict=True))
             met = we >= max(1, 2 * they)
             yield _target(ours, f"twice as many as {peer}", f"{we} against {they}", met)
