@@ -7,7 +7,7 @@ from lexfit.search.auto.context import Context
 from lexfit.search.auto.moves.exponents import free_exponents
 from lexfit.search.auto.moves.growing import multiply, open_factor, regrow, wrap
 from lexfit.search.auto.moves.rederiving import rederive
-from lexfit.search.auto.moves.reshaping import enclose, hoist, remove, rewrite, shift, simplify
+from lexfit.search.auto.moves.reshaping import enclose, hoist, remove, rewrite, shift
 from lexfit.search.auto.moves.solving import solve_rational
 
 Move = Callable[[Sum, Context], Iterator[Sum]]
@@ -25,5 +25,4 @@ MOVES: dict[Move, float] = {
     remove: 10,
     rewrite: 10,
     hoist: 5,
-    simplify: 2,
 }

@@ -114,12 +114,6 @@ def rewrite(parent: Sum, context: Context) -> Iterator[Sum]:
         yield context.rng.choice(options)
 
 
-def simplify(parent: Sum, context: Context) -> Iterator[Sum]:
-    """Fit the parent again, and prune it hard."""
-    context.price *= 6
-    yield parent
-
-
 def _in_place_of(terms: Sum, products: list[Product], context: Context) -> Sum:
     """The products, each with the coefficient that brings it nearest to its term."""
     values = values_of([*(term.factors for term in terms), *products], context.sample)
