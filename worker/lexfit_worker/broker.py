@@ -55,6 +55,7 @@ def _noticing_silence(seconds: float) -> dict[str, object]:
     }
     return {
         "socket_connect_timeout": 2,
+        "socket_timeout": 5,  # A read stops the whole event loop. Redis answers a poll within 1 s.
         "socket_keepalive": True,
         "socket_keepalive_options": known,
     }
