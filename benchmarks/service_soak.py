@@ -14,8 +14,8 @@ import signal
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
+from multiprocessing.pool import ThreadPool
 from typing import Any
 from uuid import UUID
 
@@ -81,15 +81,15 @@ def soak(count: int, seed: int) -> bool:
     with (
         SmallDisk(400) as disk,
         Cluster(MIXED_LEXFIT, postgres=Postgres("max_wal_size=64MB", disk=disk.path)) as cluster,
-        ThreadPoolExecutor(1) as background,
+        ThreadPool(1) as background,  # Unlike an executor, it does not hold up an interrupt.
     ):
         cluster.note_endings()
         saboteur, began = Saboteur(cluster, disk, seed), time.monotonic()
-        feeding, faults = background.submit(feed, saboteur.api.url, count), saboteur.faults()
-        while not time.sleep(1) and not feeding.done():
+        feeding, faults = background.apply_async(feed, (saboteur.api.url, count)), saboteur.faults()
+        while not time.sleep(1) and not feeding.ready():
             (fault := next(faults))()
             struck[fault.__name__.removeprefix("strike_").replace("_", " ")] += 1
-        ended = [cluster.job(job_id) for job_id in feeding.result()]
+        ended = [cluster.job(job_id) for job_id in feeding.get()]
         print(f"{struck.total()} faults in {time.monotonic() - began:.0f} s:")
         for name, times in sorted(struck.items()):
             print(f"{times:6}  {name}")

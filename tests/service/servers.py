@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import psutil
 import pytest
@@ -73,6 +74,8 @@ class Process:
     def __init__(self, command, env=None, cwd=ROOT, **options):
         self._log = tempfile.NamedTemporaryFile(suffix=".log")  # noqa: SIM115
         self._is_killed = False
+        if "PYTEST_CURRENT_TEST" not in os.environ and current_thread() is main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # A benchmark then cleans up.
         self.process = psutil.Popen(
             [str(word) for word in command],
             env=os.environ | (env or {}),
