@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import floor, log10
 
 from lexfit.schemas import Behaviour, Dataset, Job, JobState, Model, Scored
-from lexfit_cli.terminal import printable, say
+from lexfit.wording import measured, printable, shortened
+from lexfit_cli.terminal import say
 
 FRONT_WIDTH = 70  # characters of each formula in the table of the front
 _TRENDS = {
@@ -97,16 +97,9 @@ def _print_constants(model: Model) -> None:
         say()
         say("Constants from left to right, rounded, with standard errors:")
     for constant in model.constants:
-        say(f"  {constant.name} = {_measured(constant.value, constant.standard_error)}")
-
-
-def _measured(value: float, error: float | None) -> str:
-    """A value to the second digit of its error."""
-    if error is None:
-        return f"{value:.6g}, which the data do not fix"
-    digits = 2 + floor(log10(abs(value))) - floor(log10(error)) if value and error else 6
-    shown = f"{value:#.{min(max(digits, 2), 15)}g}".removesuffix(".")
-    return f"{shown} ± {error:.2g}"
+        error = constant.standard_error
+        doubt = ", which the data do not fix" if error is None else f" ± {error:.2g}"
+        say(f"  {constant.name} = {measured(constant.value, error)}{doubt}")
 
 
 def _print_behaviour(behaviour: Behaviour) -> None:
@@ -127,8 +120,7 @@ def _print_front(front: list[Model], job: Job) -> None:
     def row(number: str, scored: Scored, text: str) -> None:
         held = f"  {_number(scored.holdout_rmse):>12}" if job.holdout_rows else ""
         scores = f"{_number(scored.rmse):>10}{held}  {_number(scored.r2, 6):>10}"
-        text = text if len(text) <= FRONT_WIDTH else f"{text[: FRONT_WIDTH - 3]}..."
-        say(f"{number:>4}  {scored.size:>4}  {scores}  {text}")
+        say(f"{number:>4}  {scored.size:>4}  {scores}  {shortened(text, FRONT_WIDTH)}")
 
     say()
     held = "  holdout RMSE" if job.holdout_rows else ""

@@ -85,6 +85,14 @@ def test_jobs_are_found_by_any_of_their_words_and_runs_stay_out_of_the_list(serv
     assert found(after=search_jobs(database, limit=1).next) == [orbit]
 
 
+@on_sqlite
+def test_the_target_that_is_offered_is_not_an_error_bar(client, http):
+    for last, offered in ("± v", "v"), ("v_err (m/s)", "v"), ("terrain", "terrain"):
+        dataset = client.upload({"t": [1, 2, 4], "v": [3, 5, 6], last: [0.1, 0.3, 0.2]})
+        page = http.get(f"/datasets/{dataset.id}").text
+        assert re.findall(r"""value='"([^"]*)"' required checked""", page) == [offered]
+
+
 def test_a_large_table_is_plotted_from_its_preview_alone(service, worker):
     x = np.linspace(1, 2, 3 * PREVIEW_ROWS)
     y = np.where(np.arange(len(x)) % 10, 3 * x, np.nan)

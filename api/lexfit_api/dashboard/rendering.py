@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from lexfit.formula.formula import Formula
 from lexfit.schemas import JobState
+from lexfit.wording import counted
 from lexfit_api.dashboard import wording
 from lexfit_api.dashboard.files import PLOTLY, plotly_style_ids
 
@@ -35,7 +36,7 @@ _TEMPLATES.globals |= {
 }
 _TEMPLATES.filters |= {
     "ago": wording.ago,
-    "counted": wording.counted,
+    "counted": counted,
     "duration": wording.duration,
     "measured": wording.measured,
     "method_name": wording.method_name,

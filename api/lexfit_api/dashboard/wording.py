@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 from math import floor, log10
 
+from lexfit import wording
+
 METHOD_NAMES = {"auto": "Default search", "mgp": "MGP", "tir": "TIR", "itea": "ITEA"}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNITS = (("d", 86400), ("h", 3600), ("min", 60))
@@ -24,15 +26,7 @@ def score(r2: float | None) -> str:
 
 
 def measured(value: float, error: float | None) -> str:
-    """A value to the second digit of its standard error."""
-    if not (value and error):
-        return number(value, 6)
-    digits = min(max(2 + floor(log10(abs(value))) - floor(log10(error)), 2), 15)
-    return _typeset(f"{value:#.{digits}g}".removesuffix("."))
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return _typeset(wording.measured(value, error))
 
 
 def percent(share: float) -> str:

@@ -59,6 +59,9 @@ def run(source: str, options: Options) -> int:
         if options.csv:
             _save(store, experiment.id, options.csv)
     state = summary.experiment.state
+    if any(group.comparison for group in summary.groups):
+        where = "on the server" if options.server else "of `lexfit serve`"
+        warn(f"The critical-difference diagram is in the dashboard {where}, under Experiments.")
     if summary.experiment.progress.failed:
         warn(f"To retry the runs that failed: {again} --retry")
     if state is JobState.SUCCEEDED or options.cancel or not (options.wait or state.is_final):

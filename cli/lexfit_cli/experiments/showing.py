@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from lexfit.experiments.schemas import Cell, Counts, Experiment, Group, Spread, Standing, Summary
-from lexfit_cli.terminal import printable, say
+from lexfit.wording import printable, shortened
+from lexfit_cli.terminal import say
 
 FORMULA_WIDTH = 50
 
@@ -62,8 +63,7 @@ def _cell(cell: Cell, several: bool) -> Line:
         line["test R²"] = _median(cell.test_r2)
         line |= _cost(cell)
     if cell.formulas:
-        form, runs = cell.formulas[0].form, cell.formulas[0].runs
-        form = form if len(form) <= FORMULA_WIDTH else f"{form[: FORMULA_WIDTH - 3]}..."
+        form, runs = shortened(cell.formulas[0].form, FORMULA_WIDTH), cell.formulas[0].runs
         line["commonest formula, rounded"] = f"{runs:>{len(str(cell.runs))}} x  {form}"
     return line
 

@@ -1,5 +1,6 @@
 """Uploading a table, and starting a job on it."""
 
+import re
 from uuid import UUID
 
 from fastapi import APIRouter, Request, Response
@@ -15,6 +16,7 @@ from lexfit_services.datasets import get_dataset
 router = APIRouter()
 
 RECENT = 5  # jobs
+_ERROR_BAR = re.compile(r"±|\+/-|σ|(?<![a-z])(sigma|err|error|sd|std|sem|uncertainty)(?![a-z])")
 
 
 @router.get("/")
@@ -49,7 +51,8 @@ def show_dataset(request: Request, dataset_id: UUID, database: DatabaseDep) -> R
 
 
 def _likely_target(dataset: Dataset, numeric: list[str]) -> str | None:
-    """A column that is named as one, or else the last that varies."""
+    """A column that is named as one, or else the last that varies and is no error bar."""
     varying = [c.name for c in dataset.columns if c.name in numeric and c.minimum != c.maximum]
     named = [name for name in varying if name.lower() in ("y", "target")]
-    return next(reversed(named or varying or numeric), None)
+    measured = [name for name in varying if not _ERROR_BAR.search(name.lower())]
+    return next(reversed(named or measured or varying or numeric), None)
