@@ -62,13 +62,14 @@ def test_redis_restarts_empty_while_a_worker_is_half_busy(cluster):
     assert cluster.supervisor.process.poll() is None
 
 
-def test_a_running_job_needs_no_redis(cluster):
+def test_neither_a_running_job_nor_a_new_one_needs_redis(cluster):
     job_id, gate = mid_job(cluster, cluster.service(), busy=2)
 
     cluster.redis.crash()
     gate.open()
 
     cluster.assert_came_through(job_id)
+    cluster.assert_came_through(submit(cluster.service(), **FANNED))
     cluster.redis.start()
 
 

@@ -10,12 +10,14 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from billiard import active_children, pool  # type: ignore[import-untyped]
+from billiard import active_children, pool
 from celery import signals
 from sqlalchemy.orm import configure_mappers
 
 from lexfit.search.methods import compile_kernels
 from lexfit_services.logs import configure_logging
+from lexfit_services.scheduling.periodic import repeating
+from lexfit_services.scheduling.queue import count_ready
 from lexfit_services.scheduling.sweeper import sweeping
 from lexfit_services.service import Service
 from lexfit_services.settings import Settings
@@ -77,6 +79,8 @@ class _Child:
         self._settings = settings
         self._stopping = multiprocessing.RawValue("b")  # A killed child could hold an Event's lock.
         self._chores = ExitStack()
+        self._draining = threading.RLock()
+        self._is_overdue = False  # A batch was ready at the last look, and no message has come.
 
     def start(self, **_: object) -> None:
         bell = CeleryBell(celery_app(self._settings))
@@ -84,9 +88,24 @@ class _Child:
         self._worker = Worker(Service(self._settings, database, bell))
         self._chores.enter_context(self._worker.alive())
         self._chores.enter_context(sweeping(self._worker.service))
+        self._chores.enter_context(repeating("lookout", self._settings.lease_seconds, self._look))
 
     def drain(self) -> None:
-        self._worker.drain(lambda: bool(self._stopping.value), STINT)
+        with self._draining:
+            self._worker.drain(lambda: bool(self._stopping.value), STINT)
+            self._is_overdue = False
+
+    def _look(self) -> None:
+        """Work without a message if batches have waited a lease: Redis or Celery is then stuck."""
+        if self._draining.acquire(blocking=False):
+            try:
+                if self._is_overdue:
+                    self.drain()
+                else:
+                    with self._worker.service.database.read() as session:
+                        self._is_overdue = count_ready(session, most=1) > 0
+            finally:
+                self._draining.release()
 
     def ask_to_stop(self, **_: object) -> None:
         if self._stopping.value:
