@@ -1,13 +1,12 @@
 import subprocess
 import sys
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
 from lexfit.errors import InputError
 from lexfit.formula.operators import OPERATORS
-from lexfit.search.mgp.settings import PRESETS, MGPSettings, Word
+from lexfit.search.mgp.settings import PRESETS, MGPSettings
 from lexfit.search.spec import Spec
 
 
@@ -50,7 +49,11 @@ def test_a_bad_setting_is_named(name, value):
 
 
 def test_the_lexicon_offers_every_operator_but_negation():
-    assert set(get_args(Word)) == OPERATORS.keys() - {"neg"}
+    words = sorted(OPERATORS.keys() - {"neg"})
+    assert MGPSettings(lexicon=words).lexicon == MGPSettings(lexicon=words[::-1]).lexicon
+    assert sorted(MGPSettings(lexicon=words).lexicon) == words
+    with pytest.raises(InputError, match="'neg' is not one of add, mul"):
+        Spec.checked("mgp", settings={"lexicon": ["neg"]})
 
 
 def test_every_setting_is_described_and_documented():

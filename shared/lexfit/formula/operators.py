@@ -23,6 +23,8 @@ class Operator:
     derivatives: tuple[str, ...]  # the slopes as formulas, which intervals can enclose
     image: Callable[[Interval, Interval], Interval]
     sign: str = ""  # in Python's notation; a function is written by its name instead
+    parity: int = 0  # f(-x) = parity * f(x), if either holds. Algebra then moves a minus out.
+    inverse: np.ufunc | None = None  # With one, TIR may apply the function to a whole formula.
     # A function's spellings, where they do not follow from its name.
     c: str = ""
     excel: str = ""  # otherwise the name in capitals
@@ -104,6 +106,7 @@ _TABLE = (
         slopes=(lambda a, b, v: 0.5 / v,),
         derivatives=("0.5/v",),
         image=lambda a, b: (math.sqrt(a[0]), math.sqrt(a[1])),
+        inverse=np.square,
     ),
     Operator(
         "exp",
@@ -112,6 +115,7 @@ _TABLE = (
         slopes=(lambda a, b, v: v,),
         derivatives=("v",),
         image=lambda a, b: between(math.exp(a[0]), math.exp(a[1])),
+        inverse=np.log,
     ),
     Operator(
         "log",
@@ -120,6 +124,7 @@ _TABLE = (
         slopes=(lambda a, b, v: 1 / a,),
         derivatives=("1/a",),
         image=lambda a, b: between(math.log(a[0]), math.log(a[1])),
+        inverse=np.exp,
         excel="LN",
         typeset="ln",
     ),
@@ -130,6 +135,7 @@ _TABLE = (
         slopes=(lambda a, b, v: cos(a),),
         derivatives=("cos(a)",),
         image=lambda a, b: images.wave(a, math.sin(a[0]), math.sin(a[1]), math.pi / 2),
+        parity=-1,
     ),
     Operator(
         "cos",
@@ -138,6 +144,7 @@ _TABLE = (
         slopes=(lambda a, b, v: -sin(a),),
         derivatives=("-sin(a)",),
         image=lambda a, b: images.wave(a, math.cos(a[0]), math.cos(a[1]), 0.0),
+        parity=1,
     ),
     Operator(
         "tan",
@@ -146,6 +153,8 @@ _TABLE = (
         slopes=(lambda a, b, v: 1 + v * v,),
         derivatives=("1 + v**2",),
         image=lambda a, b: images.tangent(a),
+        parity=-1,
+        inverse=np.arctan,
     ),
     Operator(
         "tanh",
@@ -154,6 +163,8 @@ _TABLE = (
         slopes=(lambda a, b, v: 1 - v * v,),
         derivatives=("1 - v**2",),
         image=lambda a, b: images.within_one(between(math.tanh(a[0]), math.tanh(a[1]))),
+        parity=-1,
+        inverse=np.arctanh,
     ),
     Operator(
         "asin",
@@ -162,6 +173,7 @@ _TABLE = (
         slopes=(lambda a, b, v: 1 / math.sqrt(1 - a * a),),
         derivatives=("1/sqrt(1 - a**2)",),
         image=lambda a, b: between(math.asin(a[0]), math.asin(a[1])),
+        parity=-1,
     ),
     Operator(
         "acos",
@@ -178,6 +190,8 @@ _TABLE = (
         slopes=(lambda a, b, v: 1 / (1 + a * a),),
         derivatives=("1/(1 + a**2)",),
         image=lambda a, b: between(math.atan(a[0]), math.atan(a[1])),
+        parity=-1,
+        inverse=np.tan,
     ),
     Operator(
         "abs",
@@ -186,6 +200,7 @@ _TABLE = (
         slopes=(lambda a, b, v: -1.0 if a < 0 else 1.0,),
         derivatives=("a/v",),
         image=lambda a, b: images.magnitude(a),
+        parity=1,
         c="fabs",
         sympy="Abs",
     ),

@@ -14,7 +14,6 @@ from lexfit.formula.operators import OPERATORS
 from lexfit.formula.tree import PARAMETER, VARIABLE, Node, fold
 
 INPUT, BRACKET = "", "("  # the factors that apply no function
-_EVEN, _ODD = {"cos", "abs"}, {"sin", "tan", "tanh", "asin", "atan"}
 
 MOST_TERMS = 100  # in an expanded sum
 MOST_PAIRS = 600  # of terms multiplied in one expansion
@@ -116,8 +115,8 @@ def applied(function: str, terms: Sum) -> Term:
         value = _value_of(function, number.coefficient)
         if math.isfinite(value):
             return Term((), value, number.free)
-    if function in _EVEN | _ODD and terms and terms[-1].coefficient < 0:
-        return Term((Factor(function, scaled(terms, -1)),), 1.0 if function in _EVEN else -1.0)
+    if (parity := OPERATORS[function].parity) and terms and terms[-1].coefficient < 0:
+        return Term((Factor(function, scaled(terms, -1)),), float(parity))
     return Term((Factor(function, terms),))
 
 

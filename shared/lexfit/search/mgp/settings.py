@@ -1,17 +1,15 @@
 """MGP's settings. The paper's symbol, where it has one, opens each description."""
 
 from collections.abc import Collection
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
 from lexfit.search.protocol import MethodSettings
+from lexfit.search.vocabulary import operator_name
 
 Path = Literal["interpretable", "non_interpretable"]
-Word = Literal[
-    "add", "sub", "mul", "div", "pow",
-    "sin", "cos", "tan", "exp", "log", "sqrt", "tanh", "asin", "acos", "atan", "abs",
-]  # fmt: skip
+Word = Annotated[str, operator_name(lambda operator: operator.name != "neg")]
 
 PAPER_LEXICON: tuple[Word, ...] = ("add", "sub", "mul", "div", "sin", "cos")
 
@@ -203,4 +201,6 @@ class MGPSettings(MethodSettings):
     @field_validator("lexicon")
     @classmethod
     def _as_a_set(cls, lexicon: tuple[Word, ...]) -> tuple[Word, ...]:
-        return tuple(word for word in get_args(Word) if word in lexicon)
+        """In one order, so that the order given does not change what is drawn."""
+        papers = [word for word in PAPER_LEXICON if word in lexicon]
+        return (*papers, *sorted({*lexicon} - {*papers}))

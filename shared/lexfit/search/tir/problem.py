@@ -13,16 +13,6 @@ from lexfit.search.tir.settings import InteractionSettings
 
 IDENTITY = -1  # in place of an operator's code
 
-_INVERSES = {
-    "identity": np.positive,
-    "sqrt": np.square,
-    "exp": np.log,
-    "log": np.exp,
-    "atan": np.tan,
-    "tan": np.arctan,
-    "tanh": np.arctanh,
-}
-
 
 class Sizes(NamedTuple):
     """What each part adds to an individual's size."""
@@ -82,7 +72,7 @@ def usable_outers(names: tuple[str, ...], data: Data) -> tuple[str, ...]:
 
     def inverts(name: str) -> bool:
         with np.errstate(all="ignore"):
-            z = _INVERSES[name](data.y)
+            z = _inverted(name, data.y)
             restores = np.isfinite(z).all() and data.rmse(OPERATORS[name].ufunc(z)) < tolerance
         return bool(restores) and data.rmse(z) > tolerance
 
@@ -117,7 +107,7 @@ def problem_of(
     fitted, scored = split_of(data.rows, validation)
     weights = data.root_weights
     shares = weights[:fitted] ** 2 / np.sum(weights[:fitted] ** 2)
-    z = np.array([_INVERSES[name](data.y) for name in outers])
+    z = np.array([_inverted(name, data.y) for name in outers])
     centres = z[:, :fitted] @ shares
     units = np.array([replace(data, y=row).spread for row in z])
     return Problem(
@@ -141,6 +131,11 @@ def problem_of(
         check_poles=check_poles,
         exact=exact_error(data),
     )
+
+
+def _inverted(outer: str, y: Floats) -> Floats:
+    inverse = None if outer == "identity" else OPERATORS[outer].inverse
+    return inverse(y) if inverse else y
 
 
 def _codes(function: str) -> list[int]:

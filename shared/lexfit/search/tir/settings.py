@@ -5,13 +5,12 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 from pydantic import AfterValidator, Field, model_validator
 
 from lexfit.search.protocol import MethodSettings
+from lexfit.search.vocabulary import operator_name
 
 T = TypeVar("T")
 
-Transformation = Literal[
-    "identity", "tanh", "sin", "cos", "log", "exp", "sqrt", "sqrt_abs", "abs", "tan", "asin", "atan"
-]
-Outer = Literal["identity", "sqrt", "exp", "log", "atan", "tan", "tanh"]
+Transformation = Annotated[str, operator_name(lambda op: not op.sign, "identity", "sqrt_abs")]
+Outer = Annotated[str, operator_name(lambda op: op.inverse, "identity")]
 
 
 def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
