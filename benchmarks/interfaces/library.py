@@ -19,9 +19,7 @@ FLAT_MB = 20  # that a fit ten times as long may add: caches fill as it goes
 
 
 def estimator(method: str, **options: object) -> lexfit.SymbolicRegressor:
-    kinds = (getattr(lexfit, name) for name in lexfit.__all__ if name.endswith("Regressor"))
-    kind = next(kind for kind in kinds if kind.method == method)
-    return kind(**ENDLESS.get(method, {}), **options)
+    return lexfit.SymbolicRegressor(method=method, **ENDLESS.get(method, {}), **options)
 
 
 def fitting(bench: Bench) -> None:

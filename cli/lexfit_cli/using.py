@@ -8,7 +8,7 @@ import typer
 from lexfit.predictor import Prediction, Predictor
 from lexfit.schemas import FileOptions
 from lexfit.tables import Table, read_table
-from lexfit.tables.wording import counted
+from lexfit.wording import counted
 from lexfit_cli.terminal import read_file, say, warn
 from lexfit_services.settings import Settings
 

@@ -1,8 +1,7 @@
 """The methods as scikit-learn estimators."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import joblib
 import numpy as np
@@ -16,7 +15,7 @@ from lexfit.evidence.model import Model
 from lexfit.formula.formula import Formula
 from lexfit.predictor import Predictor
 from lexfit.search.local import search_locally
-from lexfit.search.methods import METHODS
+from lexfit.search.methods import DEFAULT_METHOD, METHODS
 from lexfit.search.spec import Spec
 from lexfit.training import is_frame, selection_of
 
@@ -24,7 +23,7 @@ from lexfit.training import is_frame, selection_of
 class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Any of the method's settings may be given by keyword, and is a parameter like the others."""
 
-    method: ClassVar[str]
+    method: str
 
     def __init__(
         self,
@@ -49,7 +48,8 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return {**super().get_params(deep), **self._settings}
 
     def set_params(self, **params: Any) -> Self:
-        known = {*METHODS[self.method].settings.model_fields, *self._settings}
+        chosen = METHODS.get(str(params.get("method", self.method)))
+        known = {*(chosen.settings.model_fields if chosen else ()), *self._settings}
         self._settings = self._settings | {k: v for k, v in params.items() if k in known}
         super().set_params(**{k: v for k, v in params.items() if k not in known})
         return self
@@ -73,7 +73,7 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         else:
             X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         selection, self._columns = selection_of(X, y, sample_weight, error_bars, spec.formulas)
-        data = replace(selection.data, has_error_bars=error_bars is not None)
+        data = selection.data
         outcome = search_locally(data, spec, joblib.effective_n_jobs(self.n_jobs))
         report = self.report_ = outcome.report
         ranges = tuple((low, high) for low, high in data.box.tolist())
@@ -153,9 +153,31 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class SymbolicRegressor(_Regressor):
-    """The default search, which joins the other methods."""
+    """The default search, which joins the other methods, or else any `method` by its name."""
 
-    method = "auto"
+    def __init__(
+        self,
+        *,
+        method: str = DEFAULT_METHOD,
+        max_time: float | None = None,
+        max_work: int | None = None,
+        holdout: float | None = None,
+        formulas: Sequence[str] = (),
+        n_jobs: int | None = 1,
+        random_state: int | np.random.RandomState | None = 0,
+        **settings: Any,
+    ) -> None:
+        # scikit-learn finds an estimator's parameters in this signature, so it has them all.
+        super().__init__(
+            max_time=max_time,
+            max_work=max_work,
+            holdout=holdout,
+            formulas=formulas,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            **settings,
+        )
+        self.method = method
 
 
 class MGPRegressor(_Regressor):

@@ -67,7 +67,7 @@ def _of_matrix(X: Floats, y: Floats, given: Floats | None, field: str) -> Select
     if given is not None and field == "error_bars":
         if not ((given >= 1e-150) & (given <= 1e150)).all():
             raise InputError(field, "an error bar must be positive, from 1e-150 to 1e150")
-        data = replace(data, weights=(1 / given) ** 2)
+        data = replace(data, weights=(1 / given) ** 2, has_error_bars=True)
     elif given is not None:
         if not ((given >= 0) & (given < np.inf)).all():
             raise InputError(field, "a weight must be finite, and cannot be negative")

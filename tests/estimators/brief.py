@@ -1,9 +1,11 @@
 """Each registered method's estimator, with a small share of its usual budget."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
-import lexfit
+from lexfit import ITEARegressor, MGPRegressor, SymbolicRegressor, TIRRegressor
 from lexfit.data import Data
 from lexfit.search.methods import METHODS
 from lexfit.search.rounds import Search
@@ -18,11 +20,11 @@ def budget(method, share):
 
 
 def estimator(method, share=0.01, **options):
-    kinds = (getattr(lexfit, name) for name in lexfit.__all__ if name.endswith("Regressor"))
-    (kind,) = (kind for kind in kinds if kind.method == method)
+    own = {kind.method: kind for kind in (MGPRegressor, TIRRegressor, ITEARegressor)}
+    kind = own.get(method) or partial(SymbolicRegressor, method=method)
     return kind(**{"max_work": budget(method, share)} | options)
 
 
 def typed(*formulas, **options):
     """An estimator that fits these formulas, and does not search."""
-    return lexfit.TIRRegressor(formulas=formulas, max_work=0, **options)
+    return TIRRegressor(formulas=formulas, max_work=0, **options)

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from lexfit import InputError, MGPRegressor, TIRRegressor
+from lexfit import InputError, MGPRegressor, SymbolicRegressor, TIRRegressor
 from lexfit.search.rounds import Search
 from tests.estimators.brief import estimator, every_method, typed
 
@@ -113,3 +113,14 @@ def test_ctrl_c_keeps_the_best_so_far(method, rounds, monkeypatch):
     monkeypatch.setattr(Search, "run", interrupted)
     model = estimator(method, max_work=10**12, n_jobs=2).fit(X, Y)
     assert model.score(X, Y) > (0.8 if rounds else -1e-9)
+
+
+def test_any_method_can_be_named_as_a_parameter():
+    X = np.random.default_rng(0).uniform(1, 3, (40, 2))
+    y = np.exp(X[:, 0]) / X[:, 1] + np.sin(5 * X[:, 0])
+    named = clone(SymbolicRegressor(max_work=500).set_params(method="tir", population_size=50))
+
+    own = TIRRegressor(max_work=500, population_size=50)
+    assert named.fit(X, y).formula_ == own.fit(X, y).formula_
+    with pytest.raises(InputError, match="'magic' is not one of"):
+        SymbolicRegressor(method="magic").fit(X, y)

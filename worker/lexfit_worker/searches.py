@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -122,8 +122,7 @@ class Searches:
         return Loaded(Search(bench.train, spec), bench, source)
 
     def _selected(self, job: Any) -> Data:
-        data = tables.select(load_table(self._database, job.dataset_id), **job.selection).data
-        return replace(data, has_error_bars=job.selection["error_bars"] is not None)
+        return tables.select(load_table(self._database, job.dataset_id), **job.selection).data
 
     def _testing(self, job: Any) -> Data:
         return testing_data(load_table(self._database, job.test_dataset_id), job)

@@ -11,7 +11,7 @@ from lexfit.tables.limits import Limits
 from lexfit.tables.names import unnamed
 from lexfit.tables.spelling import COMMENT, MISSING, SUMMARY, Mark
 from lexfit.tables.table import Table
-from lexfit.tables.wording import counted, quoted
+from lexfit.wording import counted, quoted
 
 _FOOT_ROWS = 30
 

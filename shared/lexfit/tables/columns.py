@@ -13,7 +13,7 @@ from lexfit.tables.names import distinct
 from lexfit.tables.numerals import Numerals
 from lexfit.tables.spelling import DATE, MISSING, MISSING_WORDS, NUMBER_LIKE, Mark
 from lexfit.tables.table import Cells, Column, Table
-from lexfit.tables.wording import counted, listed, quoted
+from lexfit.wording import counted, listed, quoted
 
 Values = Floats | pl.Series  # numbers that the source already knew for numbers, or text
 

@@ -1,5 +1,6 @@
 """Tables from columns that are already in memory."""
 
+import io
 import numbers
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
@@ -11,10 +12,10 @@ import polars as pl
 from lexfit.errors import InputError
 from lexfit.tables.columns import Values, assemble
 from lexfit.tables.limits import DEFAULT_LIMITS, Limits
-from lexfit.tables.names import text_of, unnamed
+from lexfit.tables.names import distinct, text_of, unnamed
 from lexfit.tables.spelling import Mark
 from lexfit.tables.table import Table
-from lexfit.tables.wording import counted, quoted
+from lexfit.wording import counted, quoted
 
 _NUMERIC = (numbers.Real, Decimal, np.bool_, type(None))
 
@@ -23,22 +24,40 @@ def table_of(
     columns: Any, *, decimal: Mark | None = None, limits: Limits = DEFAULT_LIMITS
 ) -> Table:
     """The table in a mapping of names to values, or in a pandas or Polars frame."""
-    if isinstance(columns, pl.DataFrame):
-        columns = columns.to_dict()
-    if not hasattr(columns, "items"):
-        raise InputError("columns", "give a data frame, or a mapping of names to lists of values")
-    return table_of_pairs(columns.items(), "columns", decimal, limits)
+    return table_of_pairs(_pairs(columns), "columns", decimal, limits)
+
+
+def parquet_of(columns: Any) -> bytes:
+    """A file that reads as the same table."""
+    named = _named(_pairs(columns))
+    _common_length(named, "columns")
+    file = io.BytesIO()
+    names, values = distinct([name for name, _ in named]), (_values(each) for _, each in named)
+    pl.DataFrame(dict(zip(names, values, strict=True))).write_parquet(file)
+    return file.getvalue()
 
 
 def table_of_pairs(
     pairs: Iterable[tuple[Any, Any]], field: str, decimal: Mark | None, limits: Limits
 ) -> Table:
     """The table with these labels and values. Its errors are those of `field`."""
-    named = [(text_of(label) or unnamed(i), values) for i, (label, values) in enumerate(pairs)]
+    named = _named(pairs)
     rows = _common_length(named, field)
     limits.check_shape(rows, len(named), field)
     values = [_values(each) for _, each in named]
     return assemble([name for name, _ in named], values, np.arange(1, rows + 1), decimal)
+
+
+def _pairs(columns: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(columns, pl.DataFrame):
+        columns = columns.to_dict()
+    if not hasattr(columns, "items"):
+        raise InputError("columns", "give a data frame, or a mapping of names to lists of values")
+    return list(columns.items())
+
+
+def _named(pairs: Iterable[tuple[Any, Any]]) -> list[tuple[str, Any]]:
+    return [(text_of(label) or unnamed(i), values) for i, (label, values) in enumerate(pairs)]
 
 
 def _common_length(named: list[tuple[str, Any]], field: str) -> int:

@@ -10,7 +10,7 @@ from lexfit.arrays import Floats
 from lexfit.errors import InputError
 from lexfit.tables.names import match
 from lexfit.tables.table import Cells, Table
-from lexfit.tables.wording import quoted
+from lexfit.wording import quoted
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from lexfit.errors import InputError
-from lexfit.tables.wording import listed, quoted
+from lexfit.wording import listed, quoted
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL takes neither.
 _UNIT = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])\s*$")

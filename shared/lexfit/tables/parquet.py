@@ -12,7 +12,7 @@ from lexfit.tables.limits import Limits
 from lexfit.tables.spelling import Mark
 from lexfit.tables.table import Table
 from lexfit.tables.thrift import read_struct
-from lexfit.tables.wording import counted, listed
+from lexfit.wording import counted, listed
 
 # Field numbers in parquet.thrift, by the structure that has them.
 _FILE_ROWS, _FILE_GROUPS = 3, 4

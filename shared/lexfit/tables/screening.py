@@ -9,7 +9,7 @@ from lexfit.arrays import Bools, Floats
 from lexfit.tables.inputs import level_key
 from lexfit.tables.names import unnamed
 from lexfit.tables.table import Table
-from lexfit.tables.wording import counted, quoted
+from lexfit.wording import counted, quoted
 
 MOST_LEVELS = 12
 

@@ -13,7 +13,7 @@ from lexfit.tables.inputs import Input, input_columns, numbers_of
 from lexfit.tables.names import distinct, match
 from lexfit.tables.screening import MOST_LEVELS, has_value, is_constant, levels_of, usable
 from lexfit.tables.table import Table
-from lexfit.tables.wording import counted, listed, quoted
+from lexfit.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,8 @@ def select(
     for place, values in enumerate(input_columns(table, chosen).values()):
         columns[place] = values if len(values) == columns.shape[1] else values[rows]
     kept_weights = None if row_weights is None else row_weights[rows]
-    data = Data(columns, y[rows], tuple(each.name for each in chosen), kept_weights)
+    labels = tuple(each.name for each in chosen)
+    data = Data(columns, y[rows], labels, kept_weights, has_error_bars=error_bars is not None)
     return Selection(data, target, chosen, tuple(notes))
 
 

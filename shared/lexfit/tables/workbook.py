@@ -14,7 +14,7 @@ from lexfit.tables.limits import Limits
 from lexfit.tables.names import match, text_of
 from lexfit.tables.spelling import Mark
 from lexfit.tables.table import Table
-from lexfit.tables.wording import listed, quoted
+from lexfit.wording import listed, quoted
 
 _PLACE = re.compile(
     rb"""<(?:\w++:)?(?:c|row)(?=(?:[^<>"']++|"[^"]*+"|'[^']*+')*+(?<!/)>)"""  # if not empty
