@@ -10,6 +10,7 @@ from sqlalchemy.orm import selectinload
 
 from lexfit import schemas, tables
 from lexfit.evidence.typed import typed_tree
+from lexfit.formula.intervals import input_box
 from lexfit.predictor import saved_inputs
 from lexfit.schemas import JobState
 from lexfit.search.spec import Spec
@@ -58,8 +59,10 @@ def checked_job(options: schemas.JobOptions, table: tables.Table, settings: Sett
     selection = tables.select(table, **wanted, most_cells=settings.limits.cells)
     data = selection.data
     spec.check_memory(data.rows, data.inputs, settings.max_search_mb)
+    input_box(data, spec.domains)
+    nodes, levels = settings.max_formula_nodes, settings.max_formula_depth
     for text in spec.formulas:
-        typed_tree(text, data.names, list(table.by_name))
+        typed_tree(text, data.names, list(table.by_name), most_nodes=nodes, most_levels=levels)
     withheld, note = spec.withheld(data.rows)
     columns = selected_columns(selection, wanted)
     columns["notes"].append(note)

@@ -22,6 +22,8 @@ class Settings(BaseSettings):
     max_upload_mb: float = Field(600, gt=0, le=10**6)
     max_request_mb: float = Field(4, gt=0, le=10**4)  # of a body that holds no table
     max_search_mb: float = Field(4000, gt=0, le=10**9)  # that a job's settings may ask for
+    max_formula_nodes: int = Field(200, ge=1, le=2000)  # of a typed formula
+    max_formula_depth: int = Field(200, ge=1, le=500)
     max_runs: int = Field(250_000, ge=1, le=10**7)  # in an experiment
     lease_seconds: float = Field(15, ge=1, le=3600)
     cache_mb: float = Field(256, ge=0, le=10**6)  # of data that a worker keeps between jobs
@@ -45,6 +47,11 @@ class Settings(BaseSettings):
         scale = max(1.0, self.max_upload_bytes / usual["size"])
         scaled = {name: int(most * scale) for name, most in usual.items()}
         return Limits(**scaled | {"size": self.max_upload_bytes})
+
+    @classmethod
+    def embedded(cls) -> Self:
+        """For a command that keeps to the embedded store, even beside a cluster."""
+        return cls.from_environment().model_copy(update={"database_url": None})
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -109,9 +109,10 @@ def test_a_typed_formula_is_recommended_if_it_is_as_short_and_as_accurate():
         ("a*y + pressure", "not one of the inputs"),
         ("a*pressure + L", r'as "L \(m\)"'),
         ("a*x", "none of the inputs"),
-        ("a" + "+pressure" * 200, "limit"),
+        ("a" + "+pressure" * 200 + "+(L*L*L*L*L)" * 200, "limit"),
+        ("a*pressure/(1 + S/b)", r'as "\[S\]"'),
     ],
 )
 def test_a_slip_in_a_formula_is_named(text, cause):
     with pytest.raises(InputError, match=cause):
-        typed(text).fit(pd.DataFrame({"pressure": x, "L (m)": BARS}), y)
+        typed(text).fit(pd.DataFrame({"pressure": x, "L (m)": BARS, "[S]": x * x}), y)

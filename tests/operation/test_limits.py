@@ -5,17 +5,22 @@ import itertools
 import json
 import resource
 from contextlib import closing
+from dataclasses import replace
 from http.client import HTTPConnection
 
 import httpx
 import numpy as np
 import pytest
 
-from lexfit import Client
+from lexfit import Client, Predictor
 from lexfit.errors import InputError
+from lexfit.schemas import JobOptions
 from lexfit.search.methods import METHODS
 from lexfit.search.spec import Spec
+from lexfit.tables import table_of
+from lexfit_services import jobs, results
 from lexfit_services.settings import Settings
+from tests.service.helpers import LINE
 from tests.service.servers import LEXFIT, Process
 
 MEMORY, SECONDS = 700 * 10**6, 40  # for all the requests together, beyond what it had at rest
@@ -98,11 +103,12 @@ def test_a_job_or_an_experiment_that_asks_too_much_is_refused(capped):
     http, dataset_id = capped
     roomy = {"interpretable_capacity": 200, "interpretable_steps": 500, "max_rows": 100_000}
     for options, cause in [
-        ({"formulas": ["x+" * 10**6 + "x"]}, "at most 5000 characters"),
+        ({"formulas": ["x+" * 10**6 + "x"]}, "longer than 100,000 characters"),
         ({"formulas": ["-" * 4000 + "x"]}, "nested too deeply"),
-        ({"formulas": ["x+" * 101 + "x"]}, "the limit is 200"),
+        ({"formulas": ["x+" * 101 + "x"]}, "the limit is 200 (LEXFIT_MAX_FORMULA_NODES)"),
         ({"formulas": ["x"] * 21}, "at most 20"),
         ({"inputs": [" x"] * 500_000}, "500,000 names, for 3 columns"),
+        ({"method": "tir", "settings": {"domains": {"x": [5, 9]}}}, "leaves its stated domain"),
         ({"max_time": 1e9}, "less than or equal to 2592000"),
         ({"method": "tir", "settings": {"population_size": 10**9}}, "less than or equal to 10000"),
         ({"method": "mgp", "settings": roomy}, "(LEXFIT_MAX_SEARCH_MB); lower max_rows"),
@@ -119,7 +125,7 @@ def test_a_job_or_an_experiment_that_asks_too_much_is_refused(capped):
     assert_refused(http.get("jobs", params={"limit": 1001}), 422, "less than or equal to 1000")
 
 
-@pytest.mark.parametrize("method", ["auto", "mgp", "tir", "itea"])
+@pytest.mark.parametrize("method", [*METHODS])
 def test_every_number_among_the_settings_has_a_bound(method):
     properties = METHODS[method].settings.model_json_schema()["properties"]
     for name, described in properties.items():
@@ -144,3 +150,24 @@ def test_the_same_settings_may_suit_one_table_and_not_another():
     spec.check_memory(1000, 5, 1000)
     with pytest.raises(InputError, match="lower population_size"):
         spec.check_memory(1000, 500, 1000)
+
+
+@pytest.mark.parametrize("service", ["sqlite"], indirect=True)
+def test_a_typed_formula_may_be_as_long_and_deep_as_the_settings_allow(service, worker):
+    deepest = "a*x" + " + (x - x)" * 498 + " - (x - x)"
+    options = JobOptions(target="y", method="toy", max_work=0, formulas=[deepest])
+
+    def submit(**limits):
+        raised = replace(service, settings=service.settings.model_copy(update=limits))
+        return jobs.submit_table(raised, "line", table_of(LINE), options)
+
+    with pytest.raises(InputError, match=r"500 levels.*LEXFIT_MAX_FORMULA_DEPTH"):
+        submit(max_formula_nodes=2000)
+    job = submit(max_formula_nodes=2000, max_formula_depth=500)
+    worker.drain()
+
+    best = jobs.get_job(service.database, job.id).best
+    assert (best.size, best.constants[0].value) == (1999, pytest.approx(3))
+    predictor = results.load_predictor(service.database, best.id)
+    assert predictor.behaviour().defined
+    assert Predictor.from_json(predictor.export("json")).values({"x": [2]}) == pytest.approx([6])

@@ -12,28 +12,40 @@ from lexfit.errors import InputError
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.fitting import fit_constants, target_of
 from lexfit.formula.marquardt import minimise
-from lexfit.formula.parsing import parse
+from lexfit.formula.parsing import DEEPEST, parse
 from lexfit.formula.program import PARAMETER, program_of
 from lexfit.formula.text import quoted
-from lexfit.formula.tree import Node, columns_of, parameters_of, postfix, with_parameters
+from lexfit.formula.tree import Node, columns_of, depth_of, parameters_of, postfix, with_parameters
 
-LARGEST = 200  # nodes
+LARGEST = 2000  # nodes. A fit takes time as their square.
 _ROWS = 300  # that the starts are tried on
 _STARTS, _RETRIES = 400, 600  # afresh, and from a good fit with a few constants drawn anew
 _KEPT = 6
 
 
-def typed_tree(text: str, inputs: Sequence[str], other_columns: Sequence[str] = ()) -> Node:
+def typed_tree(
+    text: str,
+    inputs: Sequence[str],
+    other_columns: Sequence[str] = (),
+    *,
+    most_nodes: int = LARGEST,
+    most_levels: int = DEEPEST,
+) -> Node:
     """Read a formula. A name that is no input is a constant to fit, unless it looks like a slip."""
     try:
         tree = parse(text, inputs, constants=True)
     except InputError as error:
         raise InputError("formulas", f"{text[:60]!r}: {error.cause}") from None
-    if tree.size > LARGEST:
-        raise InputError("formulas", f"one has {tree.size:,} nodes, and the limit is {LARGEST}")
+    if tree.size > most_nodes:
+        setting = " (LEXFIT_MAX_FORMULA_NODES)" * (most_nodes < LARGEST)
+        cause = f"one has {tree.size:,} nodes, and the limit is {most_nodes:,}{setting}"
+        raise InputError("formulas", cause)
+    if (depth := depth_of(tree)) > most_levels:
+        cause = f"one has {depth} levels, and the limit is {most_levels} (LEXFIT_MAX_FORMULA_DEPTH)"
+        raise InputError("formulas", cause)
     lowered = {name.casefold(): name for name in inputs if len(name) > 1}
-    # An input such as "L (m)" is easily typed without its unit.
-    bare = {re.split(r"\s*[(\[=]", name)[0]: name for name in inputs}
+    # An input such as "L (m)" or "[S]" is easily typed without its unit or its brackets.
+    bare = {re.split(r"\s*[(\[)\]=]", name.lstrip("(["))[0]: name for name in inputs}
     for name in (node.name for node in parameters_of(tree)):
         if name in bare:
             raise InputError("formulas", f"write the input {name!r} as {quoted(bare[name])}")

@@ -132,3 +132,8 @@ def with_parameters(tree: Node, values: Iterable[float]) -> Node:
 def columns_of(tree: Node) -> list[int]:
     """The inputs that a tree reads, in ascending order."""
     return sorted({node.column for node in postfix(tree) if node.op == VARIABLE})
+
+
+def depth_of(tree: Node) -> int:
+    """The most operators above any one leaf."""
+    return fold(tree, lambda _, depths: 1 + max(depths, default=-1))

@@ -16,6 +16,13 @@ class MethodSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    def memory(self, rows: int, inputs: int) -> tuple[int, str]:
+        """The most bytes that a worker may need beyond the table, and which settings ask most.
+
+        It is for settings whose product with a table's shape can outgrow a machine.
+        """
+        return 0, ""
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -156,7 +156,7 @@ class Reporter:
 
     @cached_property
     def _box(self) -> Floats:
-        return input_box(self._data, self._spec.settings.get("domains") or {})
+        return input_box(self._data, self._spec.domains)
 
     @property
     def _is_large(self) -> bool:

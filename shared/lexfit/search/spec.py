@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Annotated, Any, Protocol, Self, runtime_checkable
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -22,15 +22,7 @@ class _Request(BaseModel):
     max_time: Annotated[float, Field(gt=0, le=30 * 86400, allow_inf_nan=False)] | None
     max_work: Annotated[int, Field(ge=0, le=LARGEST_INTEGER)] | None
     holdout: Annotated[float, Field(ge=0, le=0.5, allow_inf_nan=False)] | None
-    formulas: Annotated[tuple[Annotated[str, Field(max_length=5000)], ...], Field(max_length=20)]
-
-
-@runtime_checkable
-class _Sizing(Protocol):
-    """Settings whose product with a table's shape can outgrow a machine."""
-
-    def memory(self, rows: int, inputs: int) -> tuple[int, str]:
-        """The most bytes that a worker may need beyond the table, and which settings ask most."""
+    formulas: Annotated[tuple[str, ...], Field(max_length=20)]
 
 
 @dataclass(frozen=True)
@@ -77,12 +69,16 @@ class Spec:
 
     def check_memory(self, rows: int, inputs: int, most_mb: float) -> None:
         """Refuse settings that could take more than this on a table of this shape."""
-        if isinstance(settings := self.method_settings, _Sizing):
-            size, remedy = settings.memory(rows, inputs)
-            if size > most_mb * 10**6:
-                need = f"on this table they could take {size / 10**6:,.0f} MB"
-                limit = f"the limit is {most_mb:,.0f} (LEXFIT_MAX_SEARCH_MB)"
-                raise InputError("settings", f"{need}, and {limit}; lower {remedy}")
+        size, remedy = self.method_settings.memory(rows, inputs)
+        if size > most_mb * 10**6:
+            need = f"on this table they could take {size / 10**6:,.0f} MB"
+            limit = f"the limit is {most_mb:,.0f} (LEXFIT_MAX_SEARCH_MB)"
+            raise InputError("settings", f"{need}, and {limit}; lower {remedy}")
+
+    @property
+    def domains(self) -> dict[str, Sequence[float]]:
+        """Where the settings say that formulas must hold, by input."""
+        return self.settings.get("domains") or {}
 
     def withheld(self, rows: int) -> tuple[int, str]:
         """How many of a table's rows are kept from the search, and a sentence that says so."""
