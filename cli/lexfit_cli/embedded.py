@@ -31,7 +31,7 @@ class Embedded:
 
     def __init__(self, workers: int) -> None:
         self._workers = workers
-        self._settings = Settings.from_environment().model_copy(update={"database_url": None})
+        self._settings = Settings.embedded()
         self._database = open_database(self._settings)
         unheard = LocalBell(threading.BoundedSemaphore())
         self._service = Service(self._settings, self._database, unheard)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from lexfit.errors import ServiceError
 from lexfit.schemas import Budget, FileOptions, Job, JobOptions, Model
 from lexfit_cli.showing import Outcome
 from lexfit_cli.terminal import Failure, read_file, unreadable, warn
@@ -42,9 +43,10 @@ def fit_here(
 ) -> Outcome:
     from lexfit.tables import read_table
     from lexfit_services import jobs
+    from lexfit_services.settings import Settings
     from lexfit_worker.attendance import attending
 
-    settings = _embedded_settings()
+    settings = Settings.embedded()
     limits = settings.limits
     table = read_table(read_file(file, limits.size), limits=limits, **reading.model_dump())
     with _foreground(settings, workers) as worker:
@@ -56,17 +58,12 @@ def fit_here(
 
 def continue_here(job_id: UUID, budget: Budget, workers: int, show: Show, wish: Wish) -> Outcome:
     from lexfit_services.continuing import continue_job
+    from lexfit_services.settings import Settings
     from lexfit_worker.attendance import attending
 
-    with _foreground(_embedded_settings(), workers) as worker, attending(worker.service, job_id):
+    with _foreground(Settings.embedded(), workers) as worker, attending(worker.service, job_id):
         continue_job(worker.service, job_id, **dict(budget))
         return _work(worker, job_id, show, wish)
-
-
-def _embedded_settings() -> Settings:
-    from lexfit_services.settings import Settings
-
-    return Settings.from_environment().model_copy(update={"database_url": None})
 
 
 @contextmanager
@@ -124,8 +121,6 @@ def continue_on_server(url: str, job_id: UUID, budget: Budget, show: Show, wish:
 
 
 def _watch(client: Client, job_id: UUID, show: Show, wish: Wish) -> Outcome:
-    from lexfit.client import ServiceError
-
     try:
         for job in client.watch(job_id):
             show(job)

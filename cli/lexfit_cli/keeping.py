@@ -9,8 +9,9 @@ from uuid import UUID
 from lexfit.errors import InputError
 from lexfit.experiments.schemas import Experiment
 from lexfit.schemas import Dataset, Job
+from lexfit.wording import printable, shortened
 from lexfit_cli.stores import opened
-from lexfit_cli.terminal import BAD_INPUT, printable, say, warn
+from lexfit_cli.terminal import BAD_INPUT, say, warn
 
 WIDEST = 60  # characters in a cell
 
@@ -87,11 +88,8 @@ def _when(moment: datetime) -> str:
 
 
 def _print_table(lines: list[dict[str, str]]) -> None:
-    rows = [[*lines[0]], *([_cut(printable(cell)) for cell in line.values()] for line in lines)]
+    cells = ([shortened(printable(cell), WIDEST) for cell in line.values()] for line in lines)
+    rows = [[*lines[0]], *cells]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         say("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= WIDEST else f"{text[: WIDEST - 3]}..."

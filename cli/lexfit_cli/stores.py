@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from lexfit.client import Client, ServiceError
+from lexfit.client import Client
+from lexfit.errors import ServiceError
 from lexfit_cli.terminal import Failure
 
 if TYPE_CHECKING:  # It loads the numeric libraries, which a server's client does without.

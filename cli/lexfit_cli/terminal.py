@@ -9,16 +9,13 @@ from typing import TextIO
 import typer
 
 from lexfit.errors import InputError
+from lexfit.wording import printable
 
 FAILED, BAD_INPUT, CANCELLED = 1, 2, 130  # exit codes
 
 
 class Failure(Exception):
     """Something other than the user's input stops the command."""
-
-
-def printable(text: str) -> str:
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def say(line: str = "", stream: TextIO | None = None) -> None:

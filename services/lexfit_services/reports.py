@@ -10,9 +10,9 @@ from sqlalchemy import Connection, bindparam, delete
 
 from lexfit import model_file
 from lexfit.evidence.model import Model as Found
+from lexfit.schemas import finite
 from lexfit.search import report as found
 from lexfit_services.storage.bulk import Values
-from lexfit_services.storage.columns import finite
 from lexfit_services.storage.rows import ArchiveMember, Model, Row, Series, Trait
 
 _REMOVALS = [

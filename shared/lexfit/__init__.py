@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lexfit.client import Client, ServiceError
-    from lexfit.errors import InputError
+    from lexfit.client import Client
+    from lexfit.errors import InputError, ServiceError
     from lexfit.estimators import ITEARegressor, MGPRegressor, SymbolicRegressor, TIRRegressor
     from lexfit.formula.formula import Formula
     from lexfit.predictor import Predictor
@@ -29,7 +29,7 @@ _HOMES = {
     "InputError": "lexfit.errors",
     "MGPRegressor": "lexfit.estimators",
     "Predictor": "lexfit.predictor",
-    "ServiceError": "lexfit.client",
+    "ServiceError": "lexfit.errors",
     "SymbolicRegressor": "lexfit.estimators",
     "TIRRegressor": "lexfit.estimators",
 }

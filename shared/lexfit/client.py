@@ -8,9 +8,10 @@ from typing import Any
 
 from lexfit import schemas
 from lexfit.connection import Id
-from lexfit.connection import ServiceError as ServiceError
 from lexfit.errors import InputError
 from lexfit.experiments.client import ExperimentCalls
+
+MOST_IN_JSON = 100_000  # values. A larger table is uploaded as Parquet.
 
 
 class Client(ExperimentCalls):
@@ -30,13 +31,19 @@ class Client(ExperimentCalls):
         **options: str,
     ) -> schemas.Dataset:
         """Store a data frame, a mapping of columns, or a file with its `schemas.FileOptions`."""
-        if not isinstance(table, str | Path):
-            body = {"name": name or "table", "columns": _plain(table), **options}
-            return self._make(schemas.Dataset, "datasets", key=idempotency_key, body=body)
-        with Path(table).open("rb") as file:
-            content = file if file.seekable() else file.read()  # A pipe cannot be sent twice.
-            form = {"files": {"file": (name or Path(table).name, content)}, "data": options}
-            return self._make(schemas.Dataset, "datasets", key=idempotency_key, **form)
+
+        def send(**request: Any) -> schemas.Dataset:
+            return self._make(schemas.Dataset, "datasets", key=idempotency_key, **request)
+
+        if isinstance(table, str | Path):
+            with Path(table).open("rb") as file:
+                content = file if file.seekable() else file.read()  # A pipe cannot be sent twice.
+                return send(files={"file": (name or Path(table).name, content)}, data=options)
+        if sum(len(column) for column in _by_name(table).values()) <= MOST_IN_JSON:
+            return send(body={"name": name or "table", "columns": _plain(table), **options})
+        from lexfit.tables.frames import parquet_of  # It loads Polars, which small tables spare.
+
+        return send(files={"file": (name or "table", parquet_of(table))}, data=options)
 
     def dataset(self, dataset_id: Id) -> schemas.Dataset:
         return self._call(schemas.Dataset, "GET", "datasets", dataset_id)
@@ -122,9 +129,13 @@ class Client(ExperimentCalls):
         return self._call(schemas.Prediction, "POST", "models", model_id, "predict", body=body)
 
 
-def _plain(columns: Any) -> dict[str, list[Any]]:
-    """A data frame, or a mapping of lists or arrays, as a dict of lists."""
-    names = list(getattr(columns, "columns", columns))
+def _by_name(table: Any) -> dict[str, Any]:
+    """The columns of a data frame, or of a mapping of lists or arrays."""
+    names = list(getattr(table, "columns", table))
     if len(set(map(str, names))) < len(names):
         raise InputError("columns", "two of them have the same name")
-    return {str(name): list(columns[name]) for name in names}
+    return {str(name): table[name] for name in names}
+
+
+def _plain(table: Any) -> dict[str, list[Any]]:
+    return {name: list(column) for name, column in _by_name(table).items()}

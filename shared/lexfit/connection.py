@@ -13,7 +13,7 @@ from uuid import UUID, uuid4
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from lexfit.errors import InputError
+from lexfit.errors import InputError, ServiceError
 from lexfit.schemas import Error, Job, Page
 
 if TYPE_CHECKING:
@@ -28,10 +28,6 @@ LONGEST_PAUSE = 3.0
 
 _BAD_INPUT = (400, 404, 409, 413, 415, 422)
 _UNAVAILABLE = (502, 503, 504)  # A proxy gives the first and the last.
-
-
-class ServiceError(RuntimeError):
-    """The service cannot be reached, refuses the key, or is at fault itself."""
 
 
 class Connection:

@@ -1,4 +1,4 @@
-"""The error that every interface shows for bad input."""
+"""The errors that callers catch."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return f"{self.field}: {self.cause}"
+
+
+class ServiceError(RuntimeError):
+    """The service cannot be reached, refuses the key, or is at fault itself."""

@@ -13,7 +13,7 @@ import psycopg
 import pytest
 
 from lexfit import Client, Formula, MGPRegressor
-from lexfit.client import ServiceError
+from lexfit.errors import ServiceError
 from tests.service.servers import LEXFIT, ROOT, Process, free_port, program, until
 
 SECRETS = {"LEXFIT_API_KEY": "a key", "POSTGRES_PASSWORD": "p@ss/word"}

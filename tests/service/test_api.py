@@ -9,11 +9,12 @@ from uuid import uuid4
 import httpx
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 from lexfit import Client, InputError
-from lexfit.client import ServiceError
-from lexfit.tables import Limits
+from lexfit.errors import ServiceError
+from lexfit.tables import Limits, table_of
 from lexfit_services.scheduling.sweeper import sweep
 from lexfit_services.settings import Settings
 from tests.service.helpers import LINE, assert_undisturbed, serving, sql
@@ -72,6 +73,28 @@ def test_an_upload_may_settle_what_its_file_leaves_open(client, tmp_path):
     assert client.upload(tmp_path / "book.xlsx", sheet="b").columns[0].name == "b"
     with pytest.raises(InputError, match="decimal"):
         client.upload(tmp_path / "marks.tsv", decimal=";")
+
+
+@on_sqlite
+def test_a_large_frame_goes_as_parquet_and_reads_as_a_small_one_does(client, monkeypatch):
+    columns = {
+        "x": np.array([0.1, np.nan, 1e-300, np.inf]),
+        7: [1, None, 2**60, 4],
+        "": [True, False, True, True],
+        "kind": ["a", None, "b\0", "a"],
+        "marks": ["1,5", "2,25", "n/a", "3"],
+        "when": np.array(["2020-01-01", "NaT", "2020-03-01", "2021-01-01"], "datetime64[ns]"),
+    }
+    tables = columns, pd.DataFrame(columns), pl.DataFrame(LINE)
+    in_json = [client.upload(table) for table in tables]
+
+    monkeypatch.setattr("lexfit.client.MOST_IN_JSON", 0)
+    monkeypatch.setattr("lexfit.client._plain", None)
+    assert [client.upload(table).digest for table in tables] == [one.digest for one in in_json]
+    assert in_json[0].digest == table_of(columns).digest
+    assert in_json[0].columns[-1].kind == "date"
+    with pytest.raises(InputError, match="has 1 value"):
+        client.upload({"x": [1, 2], "y": [1]})
 
 
 def test_numbers_that_are_not_finite_are_null(client, worker):

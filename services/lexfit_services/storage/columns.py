@@ -1,6 +1,5 @@
 """Column types and expressions that mean the same on PostgreSQL and SQLite."""
 
-import math
 import secrets
 import time
 from datetime import UTC, datetime
@@ -22,16 +21,14 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from lexfit.schemas import finite
+
 
 def new_id() -> UUID:
     """A version 7 UUID. These sort by time, so an id also serves as a cursor and a queue order."""
     milliseconds, rest = divmod(time.time_ns(), 10**6)
     when = milliseconds << 16 | 7 << 12 | rest * 4096 // 10**6
     return UUID(int=when << 64 | 2 << 62 | secrets.randbits(62))
-
-
-def finite(value: float | None) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None
 
 
 def storable(text: str) -> str:

@@ -31,7 +31,7 @@ class Database:
         if settings.database_url:
             url = _postgresql_url(settings.database_url.get_secret_value())
             return cls(url, settings.lease_seconds if for_worker else None)
-        home = settings.home.expanduser()
+        home = settings.home
         try:
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
