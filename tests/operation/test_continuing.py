@@ -7,7 +7,7 @@ import pytest
 from lexfit import InputError
 from lexfit.schemas import Job
 from tests.cli.test_commands import lexfit
-from tests.service.helpers import assert_undisturbed, submit
+from tests.service.helpers import assert_undisturbed, sql, submit
 
 pytestmark = pytest.mark.parametrize("service", ["sqlite"], indirect=True)
 
@@ -45,3 +45,17 @@ def test_the_command_continues_a_job(service, client, worker, monkeypatch, remot
     assert (result.exit_code, job.id, job.state, job.progress.work) == (0, job_id, "succeeded", 24)
     assert_undisturbed(job)
     assert lexfit("continue", job_id, *where).exit_code == 2
+
+
+def test_the_command_starts_an_older_versions_job_again(service, worker, monkeypatch):
+    monkeypatch.setenv("LEXFIT_HOME", str(service.settings.home))
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    job_id = submit(service, max_work=8, rounds=5)
+    worker.drain()
+    sql(service.database, "UPDATE jobs SET version = '0.0.1'")
+
+    job = Job.model_validate_json(lexfit("continue", job_id, "--max-work", 24, "--json").stdout)
+
+    assert (job.state, job.progress.work) == ("succeeded", 24)
+    assert "started it again" in job.notes[-1]
+    assert_undisturbed(job)

@@ -16,6 +16,7 @@ from lexfit_services.scheduling.sweeper import sweeping
 from lexfit_services.service import Service
 from lexfit_services.settings import Settings
 from lexfit_services.storage.database import Database
+from lexfit_services.version import VERSION
 from lexfit_worker.lead import Lead
 from lexfit_worker.local_bell import LocalBell
 from lexfit_worker.worker import Worker
@@ -74,7 +75,7 @@ class Foreground(Worker):
 
     def _conclude(self, job_id: UUID) -> None:
         standing = checkpoints.read_standing(self.service.database, job_id)
-        if standing and standing.checkpoint:
+        if standing and standing.checkpoint and standing.version == VERSION:
             search = self.searches.of(job_id, standing).search
             turn = Lead(job_id, search, standing.checkpoint).conclude()
             checkpoints.save_last_turn(self.service.database, job_id, standing, turn)

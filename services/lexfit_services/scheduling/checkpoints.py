@@ -17,7 +17,6 @@ from lexfit_services.storage.bulk import Values, insert_all
 from lexfit_services.storage.columns import Clock, InLine
 from lexfit_services.storage.database import Database, upsert
 from lexfit_services.storage.rows import Batch, BatchKind, Checkpoint, Job, Metric
-from lexfit_services.version import VERSION
 
 _STANDING = select(Job.version, Job.max_time, Job.max_work, Job.reason.is_not(None))
 _STANDING = _STANDING.add_columns(Checkpoint.progress, Checkpoint.points, Checkpoint.report_due)
@@ -145,7 +144,7 @@ def save_turn(
 def read_standing(database: Database, job_id: UUID) -> Standing | None:
     with database.reader.connect() as connection:
         row = connection.execute(_STANDING.where(Job.id == job_id)).first()
-    return Standing.of(row) if row and row.version == VERSION else None
+    return Standing.of(row) if row else None
 
 
 def save_last_turn(database: Database, job_id: UUID, before: Standing, turn: Turn) -> None:
