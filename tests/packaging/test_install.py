@@ -34,24 +34,27 @@ def source(tmp_path_factory):
     return source
 
 
-def install(way, source, folder):
-    """Make an environment in the folder, and give its site-packages."""
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.glob("lexfit*/**/*")}
+
+
+def install(source, folder):
+    """Make an environment with the wheel, and give its site-packages. Git gives the same files."""
     run(sys.executable, "-m", "venv", "env", cwd=folder)
     pip = [folder / "env/bin/python", "-m", "pip"]
-    wanted = f"git+{source.as_uri()}"
-    if way == "wheel":
-        run(*pip, "wheel", "--no-deps", source, cwd=folder)
-        [wanted] = folder.glob("lexfit-*.whl")
-    run(*pip, "install", "--no-deps", wanted, cwd=folder)
+    run(*pip, "wheel", "--no-deps", source, cwd=folder)
+    adding = [*pip, "install", "--no-deps", "--no-compile"]
+    run(*adding, "--target", "from-git", f"git+{source.as_uri()}", cwd=folder)
+    run(*adding, *folder.glob("lexfit-*.whl"), cwd=folder)
     [site] = folder.glob("env/lib/python*/site-packages")
+    assert files_in(folder / "from-git") == files_in(site)
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     shutil.copy(Path(__file__).with_name("shared_cache.py"), site)
     return site
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_copy_fits_and_serves(way, source, tmp_path, monkeypatch):
-    site = install(way, source, tmp_path)
+def test_an_installed_copy_fits_and_serves(source, tmp_path, monkeypatch):
+    site = install(source, tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setenv("LEXFIT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("CHECKOUT", str(ROOT))
