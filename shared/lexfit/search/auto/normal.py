@@ -52,7 +52,15 @@ def _product(term: Term, sample: Sample) -> tuple[float, tuple[Factor, ...]]:
         number, parts = _exponential(normalised(tuple(exponent_terms), sample), sample)
         coefficient *= number
         factors += parts
-    return coefficient, combined(factors)
+    product = combined(factors)
+    if sample.indicators:  # A positive power of an input that is 0 or 1 is that input.
+        product = tuple(
+            Factor(*f[:2])
+            if not f.inner and f.argument in sample.indicators and f.exponent > 0
+            else f
+            for f in product
+        )
+    return coefficient, product
 
 
 def _power(inner: Sum, exponent: float, free: bool, sample: Sample) -> tuple[float, list[Factor]]:

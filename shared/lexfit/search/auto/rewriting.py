@@ -105,14 +105,14 @@ def _rebased(rest: Term, bracket: Factor, sample: Sample) -> Iterator[Sum]:
 
 
 def _unrooted(rest: Term, root: Factor, sample: Sample) -> Iterator[Sum]:
-    """sqrt(u**2) is u or -u, where u keeps one sign."""
+    """A root of a whole power, such as sqrt(u**2), is u or -u where u keeps one sign."""
     match root.inner:
-        case [Term([square], scale)] if scale > 0 and square.exponent % 2 == 0:
-            power = square.exponent * root.exponent
-            span = bounds(tree_of((Term((base_of(square),)),)), sample.box)
-            if power % 1 == 0 and span and span[0] * span[1] > 0:
-                number = scale**root.exponent * math.copysign(1, span[0]) ** power
-                yield (times(rest, Term((square._replace(exponent=power),), number)),)
+        case [Term([inner], scale)] if root.exponent % 1 and inner.exponent % 1 == 0:
+            power = inner.exponent * root.exponent
+            span = bounds(tree_of((Term((base_of(inner),)),)), sample.box)
+            if power % 1 == 0 and span and (span[0] > 0 or span[1] < 0):
+                number = abs(scale) ** root.exponent * math.copysign(1, span[0]) ** power
+                yield (times(rest, Term((inner._replace(exponent=power),), number)),)
 
 
 def _turned(rest: Term, wave: Factor) -> Iterator[Sum]:

@@ -22,6 +22,8 @@ class Sample:
         self.rows, self.inputs = data.rows, data.inputs
         self.varying: list[int] = np.flatnonzero(box[:, 0] < box[:, 1]).tolist()
         self.positive: list[bool] = (box[:, 0] > 0).tolist()
+        on_or_off = ((data.columns == 0) | (data.columns == 1)).all(axis=1) & (box == (0, 1)).all(1)
+        self.indicators = frozenset(np.flatnonzero(on_or_off).tolist())
 
         # A fitted power is computed as exp(p * centred logarithm), from a second set of columns.
         # Its coefficient then no longer swings with p, whatever the input's units.
