@@ -279,6 +279,11 @@ def test_a_sheet_can_be_chosen_and_its_dates_are_dates():
     assert [column.kind for column in read(raw, sheet="run 2").columns] == ["date", "number"]
 
 
+def test_a_cover_sheet_gives_way_to_the_data():
+    raw = workbook([["pH", 7.4], ["T", 25]], [["s", "v"], *([i, i * i] for i in range(9))])
+    assert [column.name for column in read(raw).columns] == ["s", "v"]
+
+
 @pytest.mark.parametrize("separator", [",", ";", "\t", " "])
 def test_every_float_survives_at_any_scale(separator):
     rng = np.random.default_rng(0)

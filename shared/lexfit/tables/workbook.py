@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 
 import fastexcel
@@ -16,6 +17,7 @@ from lexfit.tables.spelling import Mark
 from lexfit.tables.table import Table
 from lexfit.wording import listed, quoted
 
+_COVER_ROWS = 4
 _PLACE = re.compile(
     rb"""<(?:\w++:)?(?:c|row)(?=(?:[^<>"']++|"[^"]*+"|'[^']*+')*+(?<!/)>)"""  # if not empty
     rb"""[^<]*?\sr\s*+=\s*+["']([A-Za-z]{0,9})0*+(\d{1,12})"""
@@ -56,7 +58,18 @@ def _extent(sheet: bytes) -> tuple[int, int]:
 
 
 def read_workbook(raw: bytes, sheet: str | None, decimal: Mark | None, limits: Limits) -> Table:
-    """Read the named sheet, or else the first visible one with a table of numbers."""
+    """Read the named sheet, or else the first visible one with more than a cover's few numbers."""
+    small = []
+    for table in _tables(raw, sheet, decimal, limits):
+        if table.rows > _COVER_ROWS:
+            return table
+        small.append(table)
+    if not small:
+        raise InputError("file", "no sheet holds a table of numbers")
+    return small[0]
+
+
+def _tables(raw: bytes, sheet: str | None, decimal: Mark | None, limits: Limits) -> Iterator[Table]:
     book = fastexcel.read_excel(raw)
     names = book.sheet_names
     for name in names if sheet is None else [match(sheet, names, "sheet")]:
@@ -71,8 +84,7 @@ def read_workbook(raw: bytes, sheet: str | None, decimal: Mark | None, limits: L
             body = map(_typed, cells.slice(layout.start), numbers.slice(layout.start))
             table = table_under(top, layout, pl.DataFrame(body), decimal, limits)
             note = f"Read sheet {quoted(name)}, of {listed([text_of(each) for each in names])}."
-            return replace(table, notes=(note, *table.notes)) if len(names) > 1 else table
-    raise InputError("file", "no sheet holds a table of numbers")
+            yield replace(table, notes=(note, *table.notes)) if len(names) > 1 else table
 
 
 def _numbers(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
