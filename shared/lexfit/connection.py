@@ -79,13 +79,17 @@ class Connection:
         self, schema: type[WatchedT], *path: Id, timeout: float = inf
     ) -> Generator[WatchedT]:
         """A job or an experiment as it goes, until it has ended."""
-        deadline, pause = time.monotonic() + timeout, 0.02
+        began, pause = time.monotonic(), 0.02
+        deadline = began + timeout
         while not (found := self._call(schema, "GET", *path, deadline=deadline)).state.is_final:
             if time.monotonic() > deadline:
                 kind = schema.__name__.lower()
                 raise TimeoutError(f"{kind} {found.id} is still {found.state} after {timeout:g} s")
             yield found
-            time.sleep(pause)
+            # Look sooner as the end nears, but not much sooner if the wait has been long.
+            waited, share = time.monotonic() - began, found.progress.share
+            left = waited * (1 - share) / share if share else inf
+            time.sleep(min(pause, max(left / 3, waited / 200, 0.02)))
             pause = min(0.5, pause * 1.5)
         yield found
 

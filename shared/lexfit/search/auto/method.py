@@ -32,7 +32,7 @@ _GREED, _GREED_IN_NOISE, _GREED_WHEN_EXACT = 0.05, 0.5, 0.6
 _VETERANS = 100  # the elites that are refitted when the sample grows
 
 _EXACT_REASON = "It is the shortest formula found that fits every row exactly."
-_REASON = "No larger formula gains enough, on rows left out of its fit, to repay its extra size."
+_REASON = "No larger formula predicts each row from the others well enough to repay its extra size."
 
 
 @dataclass(frozen=True, kw_only=True)
