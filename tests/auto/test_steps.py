@@ -5,10 +5,11 @@ from lexfit import Formula
 from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
 from lexfit.formula.terms import INPUT, Factor, Term, terms_of
-from lexfit.formula.tree import postfix
+from lexfit.formula.tree import columns_of, postfix
 from lexfit.formula.writing import tree_of
+from lexfit.search.auto.choice import choose
 from lexfit.search.auto.context import Context
-from lexfit.search.auto.elites import Elites
+from lexfit.search.auto.elites import Candidate, Elites
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.linearisation import Linearisation
 from lexfit.search.auto.moves import rederive, solve_rational
@@ -179,3 +180,17 @@ def test_shapes_keep_to_the_operators():
         "pow",
         "exp",
     }
+
+
+def test_a_poor_fit_is_not_chosen_by_its_relative_errors():
+    rng = np.random.default_rng(0)
+    x = rng.choice([-1.0, 1.0], (40, 2))
+    y = np.where(x[:, 0] > 0, 0.01 * x[:, 1], 3 * rng.lognormal(0, 0.5, 40)) + 0.02
+    data = Data.of(x, y)
+    context = Context(Sample(data, data.box), AutoSettings(), "0")
+    by_x0, by_x1 = (
+        (Term((), 1.0, True), Term((Factor(INPUT, column),), 1.0, True)) for column in (0, 1)
+    )
+    # The second had seemed close, by relative errors, on the rows searched.
+    elites = [Candidate(by_x0, 0.3, 7.0, 4.6, 0), Candidate(by_x1, 0.01, 7.0, 4.6, 0, 1)]
+    assert 0 in columns_of(choose(elites, 40, context)[0])

@@ -79,7 +79,8 @@ def _pruned(terms: Sum, weighting: int, context: Context) -> Iterator[Judged]:
             while prices and not changed:
                 changed = prune(layout.program, fit, starts, sample.floor, prices.pop(0)) > 0
             terms = normalised(layout.read(layout.program), sample) if changed else ()
-    yield from sorted(j for j in options if context.allows(j.terms))[:1]
+    fair = (j for j in options if not j.weighting or j.error < _CLOSE)  # It may be close no longer.
+    yield from sorted(j for j in fair if context.allows(j.terms))[:1]
 
 
 def _finished(entry: Judged, context: Context) -> Iterator[Judged]:
