@@ -23,7 +23,7 @@ from lexfit.search.auto.snapping import snapped, with_short_decimals
 from lexfit.search.auto.tidying import plainest_gauge, tidied
 
 _FRONT, _CONTENDERS, _FINALISTS = 14, 16, 6
-_CLOSE = 0.02  # Only an error below this is judged by relative weights, which flatter a poor fit.
+_CLOSE = 0.02  # of the target's variance
 
 
 @np.errstate(all="ignore")
@@ -31,7 +31,8 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> list[Nod
     """Formulas for the front, fitted to the context's sample. The first is the one recommended."""
     sample = context.sample
     entries = [
-        (m.terms, m.weighting * (m.error < _CLOSE)) for m in _shortlist(elites, searched, sample)
+        (m.terms, m.weighting * (m.error < _close(sample)))
+        for m in _shortlist(elites, searched, sample)
     ]
     pruned = (j for entry in (*entries, (plane(sample), 0)) for j in _pruned(*entry, context))
     ranked = sorted({round(j.length, 2): j for j in pruned}.values())  # Many prune to one formula.
@@ -47,6 +48,16 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> list[Nod
         return [with_short_decimals(best, sample.data, sample.floor), *others]
     # By plain least squares, even if it was chosen by its relative errors.
     return [refitted(best, sample.data, sample.box[: sample.inputs], precisely=True), *others]
+
+
+def _close(sample: Sample) -> float:
+    """Only an error below this is judged by relative weights, which flatter a poor fit.
+
+    They flatter the constant too, so a formula must also halve the constant's error.
+    """
+    _, y, weights = sample.targets[-1]
+    constant = np.average(y, weights=(weights / weights.max()) ** 2)
+    return min(_CLOSE, float(np.mean((weights * (y - constant)) ** 2)) / 2)
 
 
 def _shortlist(elites: list[Candidate], searched: int, sample: Sample) -> list[Candidate]:
@@ -79,7 +90,7 @@ def _pruned(terms: Sum, weighting: int, context: Context) -> Iterator[Judged]:
             while prices and not changed:
                 changed = prune(layout.program, fit, starts, sample.floor, prices.pop(0)) > 0
             terms = normalised(layout.read(layout.program), sample) if changed else ()
-    fair = (j for j in options if not j.weighting or j.error < _CLOSE)  # It may be close no longer.
+    fair = (j for j in options if not j.weighting or j.error < _close(sample))
     yield from sorted(j for j in fair if context.allows(j.terms))[:1]
 
 
