@@ -30,11 +30,13 @@ _CLOSE = 0.02  # of the target's variance
 def choose(elites: list[Candidate], searched: int, context: Context) -> list[Node]:
     """Formulas for the front, fitted to the context's sample. The first is the one recommended."""
     sample = context.sample
+    close = _close(sample)
     entries = [
-        (m.terms, m.weighting * (m.error < _close(sample)))
-        for m in _shortlist(elites, searched, sample)
+        (m.terms, m.weighting * (m.error < close)) for m in _shortlist(elites, searched, sample)
     ]
-    pruned = (j for entry in (*entries, (plane(sample), 0)) for j in _pruned(*entry, context))
+    pruned = (
+        j for entry in (*entries, (plane(sample), 0)) for j in _pruned(*entry, close, context)
+    )
     ranked = sorted({round(j.length, 2): j for j in pruned}.values())  # Many prune to one formula.
     exact = bool(ranked) and ranked[0].error <= sample.floor
     finalists = [
@@ -47,7 +49,7 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> list[Nod
     if exact:
         return [with_short_decimals(best, sample.data, sample.floor), *others]
     # By plain least squares, even if it was chosen by its relative errors.
-    return [refitted(best, sample.data, sample.box[: sample.inputs], precisely=True), *others]
+    return [refitted(best, sample.data, sample.box[: sample.inputs]), *others]
 
 
 def _close(sample: Sample) -> float:
@@ -74,7 +76,7 @@ def _shortlist(elites: list[Candidate], searched: int, sample: Sample) -> list[C
     return list({id(member): member for member in (*contenders, *spread)}.values())
 
 
-def _pruned(terms: Sum, weighting: int, context: Context) -> Iterator[Judged]:
+def _pruned(terms: Sum, weighting: int, close: float, context: Context) -> Iterator[Judged]:
     """The best of the formula refitted, pruned gently, and pruned at the fair price."""
     sample, options = context.sample, []
     context.weighting = min(weighting, len(sample.targets) - 1)
@@ -90,7 +92,7 @@ def _pruned(terms: Sum, weighting: int, context: Context) -> Iterator[Judged]:
             while prices and not changed:
                 changed = prune(layout.program, fit, starts, sample.floor, prices.pop(0)) > 0
             terms = normalised(layout.read(layout.program), sample) if changed else ()
-    fair = (j for j in options if not j.weighting or j.error < _close(sample))
+    fair = (j for j in options if not j.weighting or j.error < close)
     yield from sorted(j for j in fair if context.allows(j.terms))[:1]
 
 
