@@ -1,6 +1,5 @@
 """The commands and their options. Each imports what it needs, so that `--help` is instant."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Literal
 from uuid import UUID
@@ -10,6 +9,18 @@ import typer
 from lexfit.formats import ExportFormat
 from lexfit.search.methods import DEFAULT_METHOD, METHODS
 from lexfit_cli.experiments.command import add_experiment_command
+from lexfit_cli.options import (
+    CORES,
+    LOCAL_WORKERS,
+    Decimal,
+    JobAsJson,
+    ModelFile,
+    Pick,
+    Save,
+    Sheet,
+    Store,
+    Workers,
+)
 from lexfit_cli.terminal import explaining_errors
 
 app = typer.Typer(
@@ -19,28 +30,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_LOCAL_WORKERS = min(_CORES, 8)
-
-_Decimal = Annotated[
-    Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")
-]
-_Sheet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The sheet to read, of a workbook.")
-]
-_Workers = Annotated[
-    int, typer.Option(min=1, max=1024, help="Processes, unless a server does the work.")
-]
-_Save = Annotated[Path | None, typer.Option(metavar="MODEL.json", help="Write the model file.")]
-_JobAsJson = Annotated[bool, typer.Option("--json", help="Print the job as the API returns it.")]
-_Store = Annotated[
-    str | None, typer.Option(metavar="URL", help="Use this service, not the embedded store.")
-]
-_ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="What fit --save wrote.")]
-_Pick = Annotated[
-    int | None, typer.Option(min=0, metavar="N", help="Use this formula of the front instead.")
-]
 
 
 @app.command()
@@ -68,8 +57,8 @@ def fit(
         list[str] | None,
         typer.Option("--formula", metavar="TEXT", help="Fit this too: 'a + b*x**c'. Repeatable."),
     ] = None,
-    decimal: _Decimal = None,
-    sheet: _Sheet = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
     method: Annotated[
         str, typer.Option(metavar="|".join(METHODS), help="The search.")
     ] = DEFAULT_METHOD,
@@ -84,13 +73,13 @@ def fit(
     max_work: Annotated[
         int | None, typer.Option(help="Search for this much work. It replays an earlier job.")
     ] = None,
-    workers: _Workers = _LOCAL_WORKERS,
+    workers: Workers = LOCAL_WORKERS,
     server: Annotated[
         str | None, typer.Option(metavar="URL", help="Run the job on this service.")
     ] = None,
-    pick: _Pick = None,
-    save: _Save = None,
-    as_json: _JobAsJson = False,
+    pick: Pick = None,
+    save: Save = None,
+    as_json: JobAsJson = False,
 ) -> None:
     """Find a formula for one column of a table.
 
@@ -126,11 +115,11 @@ def carry_on(
         float | None, typer.Option(metavar="SECONDS", help="The new total of search time.")
     ] = None,
     max_work: Annotated[int | None, typer.Option(help="The new total of work.")] = None,
-    workers: _Workers = _LOCAL_WORKERS,
-    server: _Store = None,
-    pick: _Pick = None,
-    save: _Save = None,
-    as_json: _JobAsJson = False,
+    workers: Workers = LOCAL_WORKERS,
+    server: Store = None,
+    pick: Pick = None,
+    save: Save = None,
+    as_json: JobAsJson = False,
 ) -> None:
     """Carry on with a job from its last round.
 
@@ -149,14 +138,14 @@ def carry_on(
 
 @app.command()
 def predict(
-    model: _ModelFile,
+    model: ModelFile,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The rows to predict.")],
     interval: Annotated[
         float | None, typer.Option(metavar="P", help="Add prediction intervals, such as 0.95.")
     ] = None,
-    pick: _Pick = None,
-    decimal: _Decimal = None,
-    sheet: _Sheet = None,
+    pick: Pick = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print what the API returns, and not CSV.")
     ] = False,
@@ -175,9 +164,9 @@ def predict(
 
 @app.command()
 def export(
-    model: _ModelFile,
+    model: ModelFile,
     to: Annotated[Literal[ExportFormat, "json"], typer.Option(help="The language.")] = "text",
-    pick: _Pick = None,
+    pick: Pick = None,
 ) -> None:
     """Print a model's formula in another language."""
     with explaining_errors():
@@ -186,13 +175,13 @@ def export(
         using.export(model, to, pick)
 
 
-add_experiment_command(app, _LOCAL_WORKERS)
+add_experiment_command(app)
 
 
 @app.command("list")
 def list_stored(
     kind: Annotated[Literal["jobs", "experiments", "datasets"], typer.Argument()] = "jobs",
-    server: _Store = None,
+    server: Store = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="Show at most this many.")] = 50,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print each as the API returns it, one to a line.")
@@ -209,7 +198,7 @@ def list_stored(
 def delete(
     kind: Annotated[Literal["job", "experiment", "dataset"], typer.Argument()],
     ids: Annotated[list[UUID], typer.Argument(metavar="ID...")],
-    server: _Store = None,
+    server: Store = None,
 ) -> None:
     """Delete jobs, experiments or data sets, and free their space.
 
@@ -229,7 +218,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     workers: Annotated[
         int, typer.Option(min=0, max=1024, help="Local worker processes. A cluster has none.")
-    ] = _LOCAL_WORKERS,
+    ] = LOCAL_WORKERS,
 ) -> None:
     """Run the service.
 
@@ -244,7 +233,7 @@ def serve(
 
 @app.command()
 def worker(
-    concurrency: Annotated[int, typer.Option(min=1, max=1024, help="Processes.")] = _CORES,
+    concurrency: Annotated[int, typer.Option(min=1, max=1024, help="Processes.")] = CORES,
     check: Annotated[
         bool, typer.Option("--check", help="Only check that this host has a live worker.")
     ] = False,

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import polars as pl
 import typer
 
 from lexfit.predictor import Prediction, Predictor
@@ -64,7 +65,5 @@ def _print_csv(table: Table, found: Prediction) -> None:
         "upper": found.upper,
         "outside": found.outside.astype(int),
     }
-    shown = {name: values.tolist() for name, values in columns.items() if values is not None}
-    print(",".join(shown))
-    for row in zip(*shown.values(), strict=True):
-        print(",".join(map(repr, row)).replace("nan", "NaN"))
+    shown = pl.DataFrame({name: values for name, values in columns.items() if values is not None})
+    print(shown.write_csv(), end="")

@@ -8,7 +8,7 @@ from sqlalchemy import delete
 from lexfit import schemas
 from lexfit.errors import InputError
 from lexfit.schemas import JobState
-from lexfit.search.spec import Spec
+from lexfit.search.spec import Spec, share_spent
 from lexfit_services.errors import Conflict
 from lexfit_services.jobs import get_job
 from lexfit_services.queries import find
@@ -34,7 +34,8 @@ def continue_job(
         if budget := _new_budget(job, max_work, max_time):
             job.max_work, job.max_time = budget
             job.state, job.error, job.finished_at = JobState.QUEUED, None, None
-            job.share = _share_spent(job)
+            if any(budget):  # Only a worker knows a method's default budget.
+                job.share = share_spent((job.work, job.max_work), (job.seconds, job.max_time))
             # Whatever was done of its next round is done again.
             session.execute(delete(Batch).where(Batch.job_id == job.id, Batch.round == job.round))
             enqueue(session, [job])
@@ -64,9 +65,3 @@ def _new_budget(job: Job, max_work: int | None, max_time: float | None) -> Budge
             used = f"{round(spent, 2):,}"
             raise InputError(name, f"it is the job's total, so it must exceed the {used} spent")
     return max_work, max_time
-
-
-def _share_spent(job: Job) -> float:
-    """Only a worker knows a method's default budget, so under that the share stays as it is."""
-    limits = (job.work, job.max_work), (job.seconds, job.max_time)
-    return min(1.0, max((spent / limit for spent, limit in limits if limit), default=job.share))

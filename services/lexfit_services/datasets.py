@@ -1,6 +1,7 @@
 """Data sets. They live in the database, so workers need no shared disk."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import count
 from uuid import UUID
 
 from sqlalchemy import exists, insert, select
@@ -16,8 +17,6 @@ from lexfit_services.storage.columns import new_id
 from lexfit_services.storage.database import Database, upsert
 from lexfit_services.storage.rows import Chunk, Content, Dataset
 
-CHUNK_BYTES = 8 * 2**20
-
 
 def add_dataset(
     database: Database, name: str, table: Table, key: str | None = None
@@ -28,7 +27,7 @@ def add_dataset(
 
 
 def _add(database: Database, name: str, table: Table, ticket: Ticket) -> schemas.Dataset:
-    digest, content, preview = table.digest, table.to_bytes(), preview_of(table)
+    digest, chunks, preview = table.digest, table.to_chunks(), preview_of(table)
     dataset = Dataset(
         id=new_id(),
         name=name[: schemas.LONGEST_NAME],
@@ -39,22 +38,25 @@ def _add(database: Database, name: str, table: Table, ticket: Ticket) -> schemas
     )
     with database.begin() as session:
         ticket.punch(session, dataset.id)
-        _store_content(session, digest, content, preview)
+        _store_content(session, digest, chunks, preview)
         session.add(dataset)
         session.flush()
         session.refresh(dataset)
         return schemas.Dataset.model_validate(dataset)
 
 
-def _store_content(session: Session, digest: str, content: bytes, preview: bytes | None) -> None:
-    new = upsert(session, Content).values(digest=digest, size=len(content), preview=preview)
+def _store_content(
+    session: Session, digest: str, chunks: list[bytes], preview: bytes | None
+) -> None:
+    new = upsert(session, Content).values(
+        digest=digest, size=sum(map(len, chunks)), preview=preview
+    )
     # An update that changes nothing, but locks content that is there against its deletion.
     same = {"size": Content.size}
     session.execute(new.on_conflict_do_update(index_elements=["digest"], set_=same))
     if session.scalar(select(exists().where(Chunk.digest == digest))):
         return
-    for position, start in enumerate(range(0, len(content), CHUNK_BYTES)):
-        chunk = content[start : start + CHUNK_BYTES]
+    for position, chunk in enumerate(chunks):
         session.execute(insert(Chunk).values(digest=digest, position=position, content=chunk))
 
 
@@ -64,22 +66,26 @@ def get_dataset(database: Database, dataset_id: UUID) -> schemas.Dataset:
 
 
 def list_datasets(
-    database: Database, after: UUID | None = None, limit: int = PAGE_SIZE
+    database: Database, after: UUID | None = None, limit: int = PAGE_SIZE, search: str = ""
 ) -> schemas.Page[schemas.Dataset]:
-    """Newest first."""
-    show = schemas.Dataset.model_validate
+    """Newest first: those whose names contain every word of the search."""
+    named = (Dataset.name.icontains(word, autoescape=True) for word in search.split())
+    query, show = select(Dataset).where(*named), schemas.Dataset.model_validate
     with database.read() as session:
-        return page(session, select(Dataset), Dataset.id, show, after, limit, descending=True)
+        return page(session, query, Dataset.id, show, after, limit, descending=True)
 
 
 def load_table(database: Database, dataset_id: UUID) -> Table:
     with database.read() as session:
-        digest = find(session, Dataset, dataset_id).digest
-        chunks = select(Chunk.content).where(Chunk.digest == digest).order_by(Chunk.position)
-        content = b"".join(session.scalars(chunks))
-    if not content:  # It was deleted between the two statements.
-        raise NotFound("dataset", dataset_id)
-    return Table.from_bytes(content)
+        return Table.from_chunks(_chunks(session, find(session, Dataset, dataset_id)))
+
+
+def _chunks(session: Session, dataset: Dataset) -> Iterator[bytes]:
+    own = select(Chunk.content).where(Chunk.digest == dataset.digest)
+    for position in count():
+        if (chunk := session.scalar(own.where(Chunk.position == position))) is None:
+            raise NotFound("dataset", dataset.id)  # It was deleted between two statements.
+        yield chunk
 
 
 def hold_datasets(session: Session, ids: Collection[UUID]) -> None:

@@ -21,4 +21,4 @@ def preview_of(table: Table) -> bytes | None:
         )
         for column in table.cells
     )
-    return Table(table.columns, cells, table.row_numbers[kept]).to_bytes()
+    return b"".join(Table(table.columns, cells, table.row_numbers[kept]).to_chunks())

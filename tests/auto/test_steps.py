@@ -193,4 +193,4 @@ def test_a_poor_fit_is_not_chosen_by_its_relative_errors():
     )
     # The second had seemed close, by relative errors, on the rows searched.
     elites = [Candidate(by_x0, 0.3, 7.0, 4.6, 0), Candidate(by_x1, 0.01, 7.0, 4.6, 0, 1)]
-    assert 0 in columns_of(choose(elites, 40, context)[0])
+    assert 0 in columns_of(choose(elites, 40, context)[0][0])

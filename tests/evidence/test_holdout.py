@@ -8,6 +8,7 @@ import pytest
 from lexfit import Formula
 from lexfit.data import Data
 from lexfit.evidence.holdout import Split
+from lexfit.formula.evaluation import evaluate
 from lexfit.formula.fitting import fit_constants
 from lexfit.formula.tree import call, constant, parameter, variable
 from lexfit.search import report
@@ -130,3 +131,27 @@ def test_the_baseline_is_weighted_least_squares_at_any_scale():
     baseline = reported(x0, data=data).baseline
     assert baseline.scores.rmse == pytest.approx(rmse(slice(None), slice(None)))
     assert baseline.holdout.rmse == pytest.approx(rmse(~WITHHELD, WITHHELD))
+
+
+@pytest.mark.parametrize("count", [0, 40])
+def test_a_large_table_is_searched_on_a_sample_and_refitted_whole(count, monkeypatch):
+    monkeypatch.setattr("lexfit.evidence.holdout.MOST_SEARCHED", 50)
+    split, tree = Split(DATA, count, 0), parameter(2) * x0**2 + parameter(1) * x1
+
+    best = Reporter(split, Spec.checked("tir")).report(Findings(tree, ""), final=True).best
+
+    assert split.searched.rows == 50
+    assert (split.searched.box == DATA.box).all()
+    assert not (count and np.isin(split.searched.y, DATA.y[WITHHELD]).any())
+    assert best.scores.rmse == pytest.approx(
+        DATA.rmse(evaluate(fit_constants(tree, DATA), DATA.columns))
+    )
+
+
+@every_method
+def test_a_formula_is_called_exact_only_if_the_withheld_rows_agree(method):
+    spec, y = Spec.checked(method), X[:, 0] * X[:, 1]
+    spoiled = y + (np.arange(200) == WITHHELD.argmax())
+
+    assert "not every row" not in search_locally(Data.of(X, y), spec).report.reason
+    assert "not every row" in search_locally(Data.of(X, spoiled), spec).report.reason

@@ -9,7 +9,7 @@ import sympy
 
 from lexfit import Formula, InputError
 from lexfit.formula.operators import FUNCTIONS, OPERATORS
-from lexfit.formula.tree import constant, parameter, variable
+from lexfit.formula.tree import columns_of, constant, parameter, variable
 from tests.trees import random_trees
 
 NAMES = ("a", "b", "c")
@@ -119,3 +119,11 @@ def test_trees_of_any_depth_compare_and_hash():
     )
     assert one == same != other
     assert len({one, same, other}) == 2
+
+
+def test_a_row_has_no_prediction_if_an_input_that_is_used_is_not_finite():
+    rng = np.random.default_rng(1)
+    spoiled = np.where(rng.random(X.shape) < 0.2, rng.choice([np.inf, -np.inf, np.nan], X.shape), X)
+    for tree in random_trees(300):
+        lacking = ~np.isfinite(spoiled[:, columns_of(tree)]).all(axis=1)
+        assert np.isnan(Formula(tree, NAMES).predict(spoiled)[lacking]).all()

@@ -40,7 +40,7 @@ def test_any_bytes_give_a_table_or_an_input_error():
     rng, tables, tries = random.Random(SEED), 0, 300 * EFFORT
     for _ in range(tries):
         with suppress(InputError):
-            table = Table.from_bytes(read_table(noise(rng)).to_bytes())
+            table = Table.from_chunks(read_table(noise(rng)).to_chunks())
             tables += 1
             assert all(name and "\0" not in name for name in table.by_name)
             assert len(table.by_name) == len(table.columns)

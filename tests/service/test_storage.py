@@ -39,7 +39,7 @@ def test_tables_from_a_newer_version_are_left_alone(service):
 
 
 def test_a_table_is_stored_once_and_comes_back_whole(service, monkeypatch):
-    monkeypatch.setattr(datasets, "CHUNK_BYTES", 50)
+    monkeypatch.setattr("lexfit.tables.table.CHUNK_BYTES", 50)
     table = table_of(LINE)
 
     first = datasets.add_dataset(service.database, "a\0\ud800", table)
@@ -48,7 +48,7 @@ def test_a_table_is_stored_once_and_comes_back_whole(service, monkeypatch):
     assert (first.name, second.name) == (r"a\x00\ud800", "b")
     sizes = sql(service.database, "SELECT length(content) FROM chunks")
     assert len(sizes) > 1
-    assert sum(sizes) == len(table.to_bytes())
+    assert sum(sizes) == sum(map(len, table.to_chunks()))
     assert datasets.load_table(service.database, second.id).digest == table.digest
 
 

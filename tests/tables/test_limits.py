@@ -114,7 +114,7 @@ def test_a_process_that_only_uses_tables_can_fork_and_then_read():
     script = """
 import os, signal, sys
 from lexfit.tables import Table, read_table, select, table_of
-select(Table.from_bytes(sys.stdin.buffer.read()), "y")
+select(Table.from_chunks([sys.stdin.buffer.read()]), "y")
 select(table_of({"x": [1, 2], "y": [3, 5]}), "y")
 assert "pandas" not in sys.modules
 if os.fork() == 0:
@@ -122,5 +122,5 @@ if os.fork() == 0:
     os._exit(read_table(b"x,y\\n" + b"1,2\\n" * 100_000).rows != 100_000)
 sys.exit(os.wait()[1] != 0)
 """
-    stored = read("kind,y\na,1\nb,2\na,3\nb,4\n").to_bytes()
+    (stored,) = read("kind,y\na,1\nb,2\na,3\nb,4\n").to_chunks()
     subprocess.run([sys.executable, "-c", script], input=stored, check=True)

@@ -195,7 +195,7 @@ def test_error_bars_and_weights_weight_the_rows():
 def test_a_stored_table_is_the_same_table():
     raw = "Run\nx,kind,z,e\nm,,kg,\n-0.0,é,1,\n\n5e-324,,oops,\n,b,3,\n".encode()
     table = read_table(raw)
-    stored = Table.from_bytes(table.to_bytes())
+    stored = Table.from_chunks(table.to_chunks())
     assert (stored.columns, stored.notes) == (table.columns, table.notes)
     assert stored.row_numbers.tolist() == [4, 6, 7]
     assert stored.cells[0].numbers.tobytes() == np.array([-0.0, 5e-324, np.nan]).tobytes()

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from lexfit_cli.options import LOCAL_WORKERS, Workers
 from lexfit_cli.terminal import explaining_errors
 
 
-def add_experiment_command(app: typer.Typer, local_workers: int) -> None:
+def add_experiment_command(app: typer.Typer) -> None:
     @app.command()
     def experiment(
         source: Annotated[
@@ -22,9 +23,7 @@ def add_experiment_command(app: typer.Typer, local_workers: int) -> None:
         server: Annotated[
             str | None, typer.Option(metavar="URL", help="Run it on this service.")
         ] = None,
-        workers: Annotated[
-            int, typer.Option(min=1, max=1024, help="Processes, unless a server does the work.")
-        ] = local_workers,
+        workers: Workers = LOCAL_WORKERS,
         csv: Annotated[
             Path | None, typer.Option(metavar="FILE", help="Save a row for each run here.")
         ] = None,

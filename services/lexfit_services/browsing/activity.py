@@ -10,9 +10,10 @@ from sqlalchemy.orm import Session
 from lexfit.schemas import JobState
 from lexfit_services.experiments.rows import Experiment
 from lexfit_services.scheduling.presence import IS_ALIVE
+from lexfit_services.scheduling.queue import IS_LEASED
 from lexfit_services.storage.columns import Clock
 from lexfit_services.storage.database import Database
-from lexfit_services.storage.rows import Batch, BatchState, Job, Worker
+from lexfit_services.storage.rows import Batch, Job, Worker
 
 MINUTES = 30
 MOST_WORKERS = 200
@@ -39,7 +40,7 @@ class Activity:
 
 def read_activity(database: Database) -> Activity:
     leased = select(Batch.worker, Job.id, Job.target).join(Job, Job.id == Batch.job_id)
-    leased = leased.where(Batch.state == BatchState.LEASED, Batch.leased_until > Clock())
+    leased = leased.where(IS_LEASED, Batch.leased_until > Clock())
     alive = select(Worker).where(IS_ALIVE).order_by(Worker.host, Worker.name)
     with database.read() as session:
         held = {worker: (job_id, target) for worker, job_id, target in session.execute(leased)}

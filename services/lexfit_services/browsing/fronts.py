@@ -77,7 +77,7 @@ def read_fit(database: Database, front: Front) -> Fit:
         job = find(session, Job, front.chosen.job_id)
         stored = select(Content.preview).join(Dataset, Dataset.digest == Content.digest)
         preview = session.scalar(stored.where(Dataset.id == job.dataset_id))
-    table = Table.from_bytes(preview) if preview else load_table(database, job.dataset_id)
+    table = Table.from_chunks([preview]) if preview else load_table(database, job.dataset_id)
     predictor = front.predictor
 
     def numbers(name: str) -> Floats:

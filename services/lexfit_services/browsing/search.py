@@ -1,4 +1,4 @@
-"""Finding jobs and data sets by what people remember of them."""
+"""Finding jobs by what people remember of them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -59,13 +59,3 @@ def _line(job: Job, dataset: str) -> JobLine:
     return JobLine(
         job.id, job.state, job.dataset_id, dataset, job.target, job.method, best, job.created_at
     )
-
-
-def search_datasets(
-    database: Database, search: str = "", after: UUID | None = None, limit: int = PAGE_SIZE
-) -> Page[schemas.Dataset]:
-    """Newest first: those whose names contain every word."""
-    named = (Dataset.name.icontains(word, autoescape=True) for word in search.split())
-    query, show = select(Dataset).where(*named), schemas.Dataset.model_validate
-    with database.read() as session:
-        return page(session, query, Dataset.id, show, after, limit, descending=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lexfit.arrays import Floats
 from lexfit.data import Data
-from lexfit.evidence.holdout import Split
+from lexfit.evidence.holdout import MOST_SEARCHED, Split
 from lexfit.evidence.refit import refitted
 from lexfit.evidence.scores import Scores, scores_of
 from lexfit.formula.tree import Node, parameter, variable
@@ -28,8 +28,11 @@ class Baseline:
 def baseline_of(split: Split) -> Baseline:
     whole = split.whole
     with np.errstate(all="ignore"):
-        withheld = split.withheld_scores(_plane(split.searched, whole)) if split.count else None
-        return Baseline(4 * whole.inputs + 1, scores_of(_plane(whole, whole), whole), withheld)
+        predicted = _plane(split.searched, whole)
+        withheld = split.withheld_scores(predicted)
+        if split.count and whole.rows <= MOST_SEARCHED:  # Beyond that, more rows change nothing.
+            predicted = _plane(whole, whole)
+        return Baseline(4 * whole.inputs + 1, scores_of(predicted, whole), withheld)
 
 
 def linear_tree(data: Data) -> Node:

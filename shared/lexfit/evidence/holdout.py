@@ -10,26 +10,35 @@ from lexfit.data import Data
 from lexfit.evidence.scores import Scores, scores_of
 
 SMALL_TABLE = 100  # rows. Below this, a fifth would cost the search more than its score tells.
+MOST_SEARCHED = 100_000  # rows. No method's own sample is larger.
 
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """A table with `count` of its rows, chosen by the seed, withheld."""
+    """A table with `count` of its rows withheld, and the others or a sample of them searched.
+
+    The seed chooses both.
+    """
 
     whole: Data
     count: int
     seed: int
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether the search misses some rows."""
+        return self.count > 0 or self.whole.rows > MOST_SEARCHED
+
     @cached_property
     def searched(self) -> Data:
         """It has the whole table's box, so that a formula is sought that holds at every row."""
-        if not self.count:
+        if not self.is_partial:
             return _tallied(self.whole) if self.whole.rows < SMALL_TABLE else self.whole
         return replace(self.whole.take(self._rows[0]), stated_box=self.whole.box)
 
     def searched_rmse(self, predicted: Floats) -> float:
         """Of predictions for the whole table."""
-        if not self.count:
+        if not self.is_partial:
             return self.whole.rmse(predicted)
         return self.searched.rmse(predicted[self._rows[0]])
 
@@ -50,8 +59,8 @@ class Split:
     @cached_property
     def _rows(self) -> tuple[Ints, Ints]:
         """The searched rows and the withheld ones, each in the table's order."""
-        withheld = np.random.default_rng([self.seed, 1]).permutation(self.whole.rows) < self.count
-        return np.flatnonzero(~withheld), np.flatnonzero(withheld)
+        lots = np.random.default_rng([self.seed, 1]).permutation(self.whole.rows) - self.count
+        return np.flatnonzero((lots >= 0) & (lots < MOST_SEARCHED)), np.flatnonzero(lots < 0)
 
 
 def _tallied(data: Data) -> Data:

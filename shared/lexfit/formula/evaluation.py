@@ -8,7 +8,7 @@ from lexfit.arrays import Floats
 from lexfit.formula.operators import OPERATORS
 from lexfit.formula.tree import VARIABLE, Node, columns_of, fold
 
-_BLOCK = 2**15  # rows, whose intermediate values stay in the processor's cache
+_BLOCK = 2**16  # rows, whose intermediate values stay in the processor's cache
 
 
 def evaluate(tree: Node, columns: Floats) -> Floats:
@@ -24,14 +24,21 @@ def evaluate(tree: Node, columns: Floats) -> Floats:
 
 def defined_values(tree: Node, columns: Mapping[int, Floats], rows: int) -> Floats:
     """A prediction from the columns that a tree uses: NaN where it or any of them is not finite."""
-    values = np.empty(rows)
+    values, hidden = np.empty(rows), columns.keys() - fold(tree, _showing)
     for part, block in _blocks(columns, rows):
         found = values[part]
         found[:] = evaluate_columns(tree, block, len(found))
-        for each in (found, *block.values()):
+        for each in (found, *(block[column] for column in hidden)):
             if not (finite := np.isfinite(each)).all():
                 found[~finite] = np.nan
     return values
+
+
+def _showing(node: Node, args: list[set[int]]) -> set[int]:
+    """The columns that cannot be infinite or NaN unless this node is too."""
+    if node.op in ("add", "sub", "mul", "neg"):
+        return set().union(*args)
+    return args[0] if node.op == "div" else {node.column} if node.op == VARIABLE else set()
 
 
 def _blocks(columns: Mapping[int, Floats], rows: int) -> Iterator[tuple[slice, dict[int, Floats]]]:

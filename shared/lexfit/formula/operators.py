@@ -24,7 +24,7 @@ class Operator:
     image: Callable[[Interval, Interval], Interval]
     sign: str = ""  # in Python's notation; a function is written by its name instead
     parity: int = 0  # f(-x) = parity * f(x), if either holds. Algebra then moves a minus out.
-    inverse: np.ufunc | None = None  # With one, TIR may apply the function to a whole formula.
+    inverse: np.ufunc | None = None  # With one, a search can solve for what is inside.
     # A function's spellings, where they do not follow from its name.
     c: str = ""
     excel: str = ""  # otherwise the name in capitals
@@ -174,6 +174,7 @@ _TABLE = (
         derivatives=("1/sqrt(1 - a**2)",),
         image=lambda a, b: between(math.asin(a[0]), math.asin(a[1])),
         parity=-1,
+        inverse=np.sin,
     ),
     Operator(
         "acos",
@@ -182,6 +183,7 @@ _TABLE = (
         slopes=(lambda a, b, v: -1 / math.sqrt(1 - a * a),),
         derivatives=("-1/sqrt(1 - a**2)",),
         image=lambda a, b: between(math.acos(a[0]), math.acos(a[1])),
+        inverse=np.cos,
     ),
     Operator(
         "atan",

@@ -50,6 +50,8 @@ def _coefficient(value: float, free: bool) -> tuple[list[Node], list[Node]]:
     if (named := as_named_number(value)) is None:
         return [constant(value)], []
     fraction, pi_power = named
+    if fraction.numerator > 1 and not pi_power and round(value, 2) == value:
+        return [constant(value)], []  # 0.7*x, not 7*x/10
     above, below = ([constant(n)] * (n != 1) for n in fraction.as_integer_ratio())
     if pi_power:
         (above if pi_power > 0 else below).append(_power(constant(math.pi), abs(pi_power), False))

@@ -73,6 +73,7 @@ class Findings:
     # Whether the constants were fitted on only some of the rows that the method was given.
     # A final report then refits them on every row, even if none was withheld.
     is_sampled: bool = False
+    is_exact: bool = False  # whether the reason says so. The report holds it to every row.
 
 
 SettingsT = TypeVar("SettingsT", bound=MethodSettings)

@@ -26,6 +26,8 @@ from lexfit.search.spec import Spec
 MOST_SCORED, FEWEST_SHOWN = 1_500_000, 8  # rows times formulas; formulas
 _GLANCE_ROWS = 4096  # on which they are chosen
 WORTH_SHOWING = 0.99  # A formula larger than the recommended must lower the RMSE by this factor.
+_NEARLY = 1e-6  # of the target's spread: the most RMSE on all rows that leaves a formula exact
+_REFUTED = "It fits the rows that were searched exactly, but not every row of the table."
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,12 @@ class Reporter:
         best, others = findings.best, list(findings.others)
         if final and self._baseline.size < best.size:  # A search may have passed it by.
             others.append(linear_tree(self._sample))
-        refit = final and (findings.is_sampled or self._split.count > 0)
+        refit = final and (findings.is_sampled or self._split.is_partial)
         if self._is_large:
             others = self._shortlist(best, others, refit)
         found = [self._candidate(tree) for tree in dict.fromkeys([best, *others])]
-        candidates, reason = self._chosen(found, findings.reason)
+        is_refuted = findings.is_exact and found[0][0].scores.rmse > _NEARLY * self._data.spread
+        candidates, reason = self._chosen(found, _REFUTED if is_refuted else findings.reason)
         models = [self._finished(one, final, refit) for one in _front(candidates, WORTH_SHOWING)]
         archives = [
             ArchiveMember(block.archive, Formula(block.tree, self._data.names), block.rmse)

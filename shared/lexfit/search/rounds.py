@@ -16,7 +16,7 @@ from lexfit.search import wire
 from lexfit.search.methods import METHODS
 from lexfit.search.protocol import Plan, Point, StateT
 from lexfit.search.report import Report, Reporter
-from lexfit.search.spec import Spec
+from lexfit.search.spec import Spec, share_spent
 
 # How far past max_time a round may be expected to end: the more of these seconds, and this share.
 LEEWAY_SECONDS, LEEWAY_SHARE = 0.1, 0.02
@@ -72,9 +72,7 @@ class Search:
         """How much of the budget is used, from 0 to 1."""
         if self.spec.max_work == 0:
             return 1.0
-        work = progress.work / self.max_work if self.max_work else 0.0
-        time = progress.seconds / self.max_time if self.max_time else 0.0
-        return min(1.0, max(work, time))
+        return share_spent((progress.work, self.max_work), (progress.seconds, self.max_time))
 
     def plan(self, progress: Progress[Any]) -> Plan:
         if self.share_spent(progress) == 1:

@@ -103,6 +103,11 @@ class Spec:
         return _method_settings(self.method, self.settings)
 
 
+def share_spent(*budgets: tuple[float, float | None]) -> float:
+    """From 0 to 1, of whichever budget is most used. Each is what is spent, and its limit."""
+    return min(1.0, max((spent / limit for spent, limit in budgets if limit), default=0.0))
+
+
 def _method_settings(method: str, given: dict[str, Any]) -> MethodSettings:
     model = METHODS[method].settings
     for name in sorted(given.keys() - model.model_fields.keys()):

@@ -1,12 +1,12 @@
 """A table as it was read, and its stored form."""
 
 import hashlib
-import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
-from typing import Literal, Self
+from itertools import chain, compress
+from types import SimpleNamespace
+from typing import Any, Literal, Self
 
 import msgspec
 import numpy as np
@@ -15,6 +15,8 @@ import zstandard
 from lexfit.arrays import Bools, Floats, Ints
 
 Kind = Literal["number", "text", "date", "empty"]
+
+CHUNK_BYTES = 8 * 2**20
 
 
 @dataclass(frozen=True)
@@ -79,19 +81,18 @@ class Table:
             digest.update(numbers.data)
         return digest.hexdigest()
 
-    def to_bytes(self) -> bytes:
-        """The whole table, compressed a column at a time so that it is never copied whole."""
-        with zstandard.ZstdCompressor(level=1).stream_writer(packed := io.BytesIO()) as stream:
-            stream.write(self._head())
-            for numbers in self._numbers():
-                stream.write(_to_planes(numbers))
-            stream.flush(zstandard.FLUSH_FRAME)
-            return packed.getvalue()
+    def to_chunks(self) -> list[bytes]:
+        """The stored form: one compressed stream, made a column at a time and never joined."""
+        chunker: Any = zstandard.ZstdCompressor(level=1).chunker(chunk_size=CHUNK_BYTES)
+        parts = chain([self._head()], map(_to_planes, self._numbers()))
+        return [*chain.from_iterable(map(chunker.compress, parts)), *chunker.finish()]
 
     @classmethod
-    def from_bytes(cls, raw: bytes) -> Self:
-        """The table that `to_bytes` wrote."""
-        stream = zstandard.ZstdDecompressor().stream_reader(raw)
+    def from_chunks(cls, chunks: Iterable[bytes]) -> Self:
+        """The table that `to_chunks` wrote. Each chunk is asked for only when it is needed."""
+        unread = iter(chunks)
+        source: Any = SimpleNamespace(read=lambda _: next(unread, b""))
+        stream = zstandard.ZstdDecompressor().stream_reader(source)
         length = int.from_bytes(stream.read(8), "little")
         head = msgspec.msgpack.decode(stream.read(length), type=_Head)
         row_numbers = np.frombuffer(head.row_steps, "<i8").cumsum()

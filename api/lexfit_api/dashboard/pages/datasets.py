@@ -10,8 +10,8 @@ from lexfit.search.methods import DEFAULT_METHOD, METHODS
 from lexfit_api.dashboard.pages.parameters import Search
 from lexfit_api.dashboard.rendering import ROWS, render
 from lexfit_api.routes.parameters import AfterId, DatabaseDep, ServiceDep
-from lexfit_services.browsing.search import search_datasets, search_jobs
-from lexfit_services.datasets import get_dataset
+from lexfit_services.browsing.search import search_jobs
+from lexfit_services.datasets import get_dataset, list_datasets
 
 router = APIRouter()
 
@@ -26,10 +26,10 @@ def new_job(request: Request, service: ServiceDep) -> Response:
 
 
 @router.get("/datasets")
-def list_datasets(
+def show_datasets(
     request: Request, database: DatabaseDep, search: Search = "", after: AfterId = None
 ) -> Response:
-    datasets = search_datasets(database, search, after, ROWS)
+    datasets = list_datasets(database, after, ROWS, search)
     return render(request, "datasets.html", datasets=datasets, search=search, after=after)
 
 

@@ -27,8 +27,11 @@ _CLOSE = 0.02  # of the target's variance
 
 
 @np.errstate(all="ignore")
-def choose(elites: list[Candidate], searched: int, context: Context) -> list[Node]:
-    """Formulas for the front, fitted to the context's sample. The first is the one recommended."""
+def choose(elites: list[Candidate], searched: int, context: Context) -> tuple[list[Node], bool]:
+    """Formulas for the front, fitted to the context's sample, and whether the first is exact.
+
+    That one is recommended.
+    """
     sample = context.sample
     close = _close(sample)
     entries = [
@@ -47,9 +50,9 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> list[Nod
     trees = [tree for tree in trees if tree.size <= context.settings.max_size]
     best, *others = *trees, parameter(sample.data.mean)
     if exact:
-        return [with_short_decimals(best, sample.data, sample.floor), *others]
+        return [with_short_decimals(best, sample.data, sample.floor), *others], True
     # By plain least squares, even if it was chosen by its relative errors.
-    return [refitted(best, sample.data, sample.box[: sample.inputs]), *others]
+    return [refitted(best, sample.data, sample.box[: sample.inputs]), *others], False
 
 
 def _close(sample: Sample) -> float:

@@ -18,6 +18,11 @@ class FactorNodes(NamedTuple):
     root: int
     inner: "SumNodes | None"
 
+    @property
+    def exponent(self) -> int:
+        """The node of a fitted exponent."""
+        return self.root - (1 if self.inner else 2)
+
 
 class TermNodes(NamedTuple):
     """A term's nodes run from `first` to `root`."""
@@ -104,15 +109,15 @@ class Layout:
         for term, placed in zip(terms, nodes.terms, strict=False):
             at = placed.coefficient
             coefficient, factors = values[at], []
-            for factor, (node, inner) in zip(term.factors, placed.factors, strict=True):
+            for factor, own in zip(term.factors, placed.factors, strict=True):
                 function, argument, exponent, free = factor
                 if free:
-                    node -= 1 if inner else 2
+                    node = own.exponent
                     exponent, free = values[node], codes[node] == PARAMETER
                     if isinstance(argument, int):
                         coefficient /= self.sample.scales[argument] ** exponent
-                if inner:
-                    argument = self._read_sum(factor.inner, inner, codes, values)
+                if own.inner:
+                    argument = self._read_sum(factor.inner, own.inner, codes, values)
                 factors.append(Factor(function, argument, exponent, free))
             read.append(Term(tuple(factors), coefficient, codes[at] == PARAMETER))
         return tuple(read)

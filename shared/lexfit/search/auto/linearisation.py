@@ -6,27 +6,17 @@ each row, and take the slope of the secant from its present value to that one. E
 parameter of the formula joins in by its tangent, as in a Gauss-Newton step.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 
 from lexfit.arrays import Floats
+from lexfit.formula.operators import OPERATORS
 from lexfit.formula.program import LINEAR, PARAMETER, trace
 from lexfit.formula.terms import BRACKET, Factor, Sum
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.sites import Path
-
-# Through any other function, the tangent stands in for the secant.
-_INVERSES: dict[str, Callable[[Floats], Floats]] = {
-    BRACKET: np.positive,
-    "exp": np.log,
-    "log": np.exp,
-    "tanh": np.arctanh,
-    "asin": np.sin,
-    "acos": np.cos,
-    "atan": np.tan,
-}
 
 
 class Linearisation:
@@ -87,7 +77,8 @@ class Linearisation:
 
 def _inverse(factor: Factor, wanted: Floats, now: Floats) -> Floats:
     """The inner sum's values at which the factor takes the wanted ones, or NaN."""
-    if factor.function not in _INVERSES:
+    inverse = np.positive if factor.function == BRACKET else OPERATORS[factor.function].inverse
+    if inverse is None:  # The tangent then stands in for the secant.
         return np.full(len(now), np.nan)
     if factor.exponent % 2 == 1:
         wanted = np.copysign(np.abs(wanted) ** (1 / factor.exponent), wanted)
@@ -95,4 +86,4 @@ def _inverse(factor: Factor, wanted: Floats, now: Floats) -> Floats:
         wanted = np.where(wanted > 0, wanted, np.nan) ** (1 / factor.exponent)
         if factor.function == BRACKET and factor.exponent % 2 == 0:
             wanted = np.copysign(wanted, now)
-    return _INVERSES[factor.function](wanted)
+    return np.asarray(inverse(wanted))

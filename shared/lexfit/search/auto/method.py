@@ -26,7 +26,7 @@ from lexfit.search.auto.sites import inputs_in, is_power_law
 from lexfit.search.protocol import Block, Findings, Method, MethodState, Plan, Point
 
 FIRST_ROWS, MOST_ROWS, JUDGED_ROWS = 128, 4096, 8192
-_FEWEST_ISLANDS, _MOST_ISLANDS, _LONGEST_EPOCH = 4, 32, 250_000
+_FEWEST_ISLANDS, _MOST_ISLANDS, _LONGEST_EPOCH = 4, 32, 500_000
 _ROUND_SHARE = 0.1  # of the work done so far
 _GREED, _GREED_IN_NOISE, _GREED_WHEN_EXACT = 0.05, 0.5, 0.6
 _VETERANS = 100  # the elites that are refitted when the sample grows
@@ -126,16 +126,13 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
 
     def findings(self, state: AutoState, *, final: bool) -> Findings:
         if final:
-            found = choose(state.elites, state.rows, self._context(self._shuffled.rows, "choice"))
+            context = self._context(self._shuffled.rows, "choice")
+            found, is_exact = choose(state.elites, state.rows, context)
+            reason = _EXACT_REASON if is_exact else _REASON
         else:
             found = [tree_of(member.terms) for member in (state.best, *state.elites[:20])]
+            is_exact, reason = False, "It is the best so far for its size."
         best, *others = (restored(tree, self._origins) for tree in found)
-        reason = "It is the best so far for its size."
-        if final:
-            error = self.data.rmse(evaluate(best, self.data.columns)) / self.data.spread
-            reason = (
-                _EXACT_REASON if error < 10 * self._sample(state.rows).floor ** 0.5 else _REASON
-            )
         searched = self._sample(state.rows).data
         trees = [tree_of((Term((block,)),)) for block in state.archive]
         errors = [searched.rmse(evaluate(tree, searched.columns)) for tree in trees]
@@ -149,6 +146,7 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
             ],
             traits={"rows_searched": state.rows},
             is_sampled=self._shuffled.rows < self.data.rows,
+            is_exact=is_exact,
         )
 
     def _reviewed(self, state: AutoState, shortest: float) -> AutoState:
@@ -213,9 +211,9 @@ def _round(state: AutoState) -> tuple[int, int]:
     if state.deadline is not None:
         work = min(state.deadline - state.work, max(work, 120_000))
     islands = _FEWEST_ISLANDS
-    while islands < _MOST_ISLANDS and work >= 2 * islands * _LONGEST_EPOCH:
+    while islands < _MOST_ISLANDS and work >= islands * _LONGEST_EPOCH:
         islands *= 2
-    return islands, min(math.ceil(work / islands), 2 * _LONGEST_EPOCH)
+    return islands, min(math.ceil(work / islands), _LONGEST_EPOCH)
 
 
 def _shortening(exact: Candidate) -> int:

@@ -29,7 +29,12 @@ def finish(
         return Findings(parameter(data.y[0]), "The target is constant.")
     rmse = data.rmse(evaluate(model, data.columns))
     if rmse <= settings.tolerance * data.spread:
-        return Findings(model, "It fits the data exactly, with no fitted coefficient.", others)
+        if rmse > MGPSettings().tolerance * data.spread:
+            return Findings(
+                model, "It is within the tolerance, with no fitted coefficient.", others
+            )
+        reason = "It fits the data exactly, with no fitted coefficient."
+        return Findings(model, reason, others, is_exact=True)
     if not (final and settings.fit_coefficients):
         return Findings(model, "It has the lowest error of the models derived.", others)
 

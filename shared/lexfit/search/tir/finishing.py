@@ -46,7 +46,8 @@ def findings_of(front: Population, space: Space, final: bool) -> Findings:
             versions[:0] = (_refined(form, exact, space.sample) for form in forms)
         if best := next((tree for tree in versions if _is_defined(tree, space)), None):
             reason, others = reason_for(front.errors[i], space), trees[:i] + trees[i + 1 :]
-            return Findings(best, reason, others, is_sampled=space.sample.rows < data.rows)
+            is_sampled = space.sample.rows < data.rows
+            return Findings(best, reason, others, is_sampled=is_sampled, is_exact=exact)
     return Findings(mean, "No other formula is defined on every row.")
 
 
