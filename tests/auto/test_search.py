@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 from lexfit import Formula, InputError, SymbolicRegressor
 from lexfit.data import Data
 from lexfit.formula.intervals import bounds
-from lexfit.formula.tree import postfix
+from lexfit.formula.tree import columns_of, postfix
 from lexfit.search import wire
 from lexfit.search.rounds import Search, slices
 from lexfit.search.spec import Spec
@@ -48,6 +49,26 @@ def test_a_law_is_found_and_written_as_a_person_would(law):
     assert model.formula_.size <= truth.size + 2, model.formula_
     assert "." not in str(model.formula_)
     assert model.work_ < 5_000_000  # It stopped early.
+
+
+def test_a_linear_law_in_most_inputs_gets_no_term_for_the_others():
+    X = np.random.default_rng(0).normal(size=(60, 12))
+    y = X[:, :9] @ np.linspace(0.31, 2.77, 9)
+    assert columns_of(found(X, y).tree) == [*range(9)]
+
+
+def test_a_short_decimal_is_not_written_as_a_fraction():
+    assert str(found(*table("2.5*x0 + x1/2"))) == "2.5*x0 + x1/2"
+
+
+def test_the_garbage_collector_is_left_as_it_was():
+    try:
+        for switch, is_on in ((gc.disable, False), (gc.enable, True)):
+            switch()
+            found(*table("x0*sin(x1)"), max_work=20_000)
+            assert gc.isenabled() == is_on
+    finally:
+        gc.enable()
 
 
 def test_awkward_constants_are_kept_and_not_snapped():

@@ -7,15 +7,17 @@ from lexfit.formula.evaluation import evaluate
 from lexfit.formula.terms import INPUT, Factor, Term, terms_of
 from lexfit.formula.tree import columns_of, postfix
 from lexfit.formula.writing import tree_of
+from lexfit.search.auto.bare import BareBlocks
 from lexfit.search.auto.choice import choose
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.elites import Candidate, Elites
 from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.linearisation import Linearisation
-from lexfit.search.auto.moves import rederive, solve_rational
+from lexfit.search.auto.moves import rederive, solve_quadratic, solve_rational, solve_with_blocks
 from lexfit.search.auto.noise import looks_like_noise
 from lexfit.search.auto.normal import NO_VALUE, normalised
 from lexfit.search.auto.polishing import polished, refitted
+from lexfit.search.auto.relations import completions
 from lexfit.search.auto.rewriting import rewritten
 from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.screening import Bases, best_merges
@@ -162,13 +164,46 @@ def test_a_curve_is_traced_only_along_what_it_depends_on():
 
 
 @pytest.mark.parametrize(
-    "law", ["(a*b + 2.1*c**2)/(a + 0.3*b*c + 1)", "c/sqrt(1 + (a - b)**2 + 0.7*a**3)"]
+    ("move", "law"),
+    [
+        (solve_rational, "(a*b + 2.1*c**2)/(a + 0.3*b*c + 1)"),
+        (solve_rational, "c/sqrt(1 + (a - b)**2 + 0.7*a**3)"),
+        (solve_rational, "log((a + 2.2*b)/(1 + c*a))"),
+        (solve_with_blocks, "(a + 1.7*exp(-b/c))/(2.3 + c*exp(-b/c))"),
+        (solve_with_blocks, "1.3*a*log(1 + b*c) - 0.4*c*cos(a*b) + 0.9"),
+        (solve_quadratic, "a + 0.7*b - sqrt((a + b)**2 + 1.9*a*c)"),
+    ],
 )
-def test_a_ratio_of_polynomials_is_solved_outright(law):
+def test_an_exact_relation_is_solved_outright(move, law):
     X = np.random.default_rng(0).uniform(0.3, 1.5, (128, 3))
     data = Data.of(X, Formula.parse(law, NAMES).predict(X), NAMES)
     context = Context(Sample(data, data.box), AutoSettings(), "0")
-    assert lowest_error(solve_rational, "c*a**0.3/b**0.2", context, 30) == context.sample.floor
+    assert lowest_error(move, "c*a**0.3/b**0.2", context, 30) == context.sample.floor
+
+
+@pytest.mark.parametrize("operators", [AutoSettings().operators, ("div", "exp")])
+@np.errstate(all="ignore")
+def test_bare_blocks_have_their_values_and_keep_to_the_operators(operators):
+    context = context_for()
+    context.settings = AutoSettings(operators=operators)
+    blocks = BareBlocks([(Factor(INPUT, column),) for column in range(3)], X.T, context)
+    some = range(0, len(blocks.values), 7)
+    sums = [normalised(blocks.block(number), context.sample) for number in some]
+    values = np.array([evaluate(tree_of(terms), X.T) for terms in sums])
+    assert len(some) > 30
+    assert np.isclose(values, blocks.values[some], 1e-8, 1e-10).all(axis=1).mean() > 0.98
+    assert all(map(context.allows, sums))
+
+
+def test_completions_are_the_products_that_trying_every_pair_finds():
+    rng = np.random.default_rng(0)
+    blocks, x = rng.normal(size=(500, 40)), rng.normal(size=40)
+    blocks[7] = blocks[8] * x + 1  # an identity, which says nothing of t
+    t = (2 + 3 * x * blocks[41]) / (1 + 0.5 * blocks[300])
+    bases, decoys = (np.array([x**0, x, each]) for each in (t, np.roll(t, 1)))
+    assert [sorted(pairs) for pairs in completions(bases, decoys, blocks).tolist()] == [
+        [[1, 41], [2, 300]]
+    ]
 
 
 def test_shapes_keep_to_the_operators():

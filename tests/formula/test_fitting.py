@@ -4,7 +4,9 @@ from scipy.optimize import least_squares
 
 from lexfit.data import Data
 from lexfit.formula.evaluation import evaluate
-from lexfit.formula.fitting import fit_constants
+from lexfit.formula.fitting import fit_constants, target_of
+from lexfit.formula.marquardt import minimise
+from lexfit.formula.program import program_of
 from lexfit.formula.tree import call, parameter, parameters_of, variable, with_parameters
 
 x = variable(0)
@@ -29,6 +31,13 @@ def test_linear_parameters_need_no_start():
     data = Data.of(t[:, None], 6.626e-34 * t**1.5)
     fitted = fit_constants(parameter(1) * x ** parameter(1), data)
     np.testing.assert_allclose(values_of(fitted), [6.626e-34, 1.5], rtol=1e-10)
+
+
+def test_a_loose_tolerance_does_not_stop_a_fit_in_a_narrow_valley():
+    t = np.linspace(0.7, 50, 24)
+    data = Data.of(t[:, None], 3 * (t**-0.56 + 1.5) ** -0.3 + 1)
+    start = parameter(1) * (x ** parameter(-0.7) + parameter(1)) ** parameter(-0.6) + parameter(0)
+    assert minimise(program_of(start), target_of(data), 100, 0.02).error < 1e-20
 
 
 def test_a_weighted_fit_agrees_with_scipy():

@@ -61,19 +61,20 @@ def minimise(program: Program, target: Target, iterations: int, tolerance: float
     """Fit the program's parameters in place.
 
     It stops when a full Gauss-Newton step promises to lower the error by less than `tolerance`
-    of itself, or after this many steps.
+    of itself, when two steps in a row do, or after this many steps.
     """
     rows = len(target.y)
     work, linear = _prepare(program, min(rows, BLOCK))
     count = len(work.nodes)
     gram, moments, kept = np.zeros((count, count)), np.zeros(count), np.zeros(count)
-    squares, promised, damping, passes, changed = np.inf, np.inf, 1e-3, 0, ROWS
+    squares, stalls, damping, passes, changed = np.inf, 0, 1e-2, 0, ROWS
+    own = np.empty(count)
 
     for _ in range(iterations + 1):
         trial = _project(program, target, work, linear, changed)
         passes, changed = passes + 1, LINEAR | NONLINEAR
         if trial < squares:
-            stalled = trial > (1 - tolerance) * squares
+            stalls = stalls + 1 if trial > (1 - tolerance) * squares else 0
             squares = _accumulate(program, target, work, count, 0)
             passes, damping = passes + 1, max(damping / 10, 1e-15)
             for i in range(count):
@@ -82,15 +83,16 @@ def minimise(program: Program, target: Target, iterations: int, tolerance: float
                     gram[i, j] = work.gram[i, j]
             factorise(gram, count, work.factor)
             promised = solve(work.factor, count, moments, work.change)
-            if stalled or not promised > tolerance * squares or squares < ROUNDING * rows:
+            if stalls > 1 or not promised > tolerance * squares or squares < ROUNDING * rows:
                 break
+            _own_curvatures(gram, work.factor, linear, own)
         elif squares == np.inf:
             return Fit(np.inf, passes, work.nodes, work.units, gram)
         else:
-            damping = max(10 * damping, 1e-6)
+            damping = max(10 * damping, 1e-8)
             if damping > 1e6:
                 break
-        _take_step(program, work, linear, gram, moments, kept, damping)
+        _take_step(program, work, gram, moments, kept, own, damping)
 
     for i in range(count):
         program.values[work.nodes[i]] = kept[i]
@@ -173,13 +175,26 @@ def _add_block(work: _Work, count: int, residual: Floats) -> None:
 
 
 @step
+def _own_curvatures(gram: Floats, factor: Floats, linear: int, out: Floats) -> None:
+    """What is left of each parameter's curvature when the linear ones follow it.
+
+    In a form such as a*(x + b)**c + d that can be a millionth of the whole.
+    """
+    for i in range(len(out)):
+        rest = gram[i, i]
+        for j in range(linear):
+            rest -= factor[i, j] * factor[i, j]
+        out[i] = 0.0 if i < linear else max(rest, 1e-12 * gram[i, i])
+
+
+@step
 def _take_step(
     program: Program,
     work: _Work,
-    linear: int,
     gram: Floats,
     moments: Floats,
     kept: Floats,
+    own: Floats,
     damping: float,
 ) -> None:
     """Move from the kept point. Only nonlinear parameters are damped, each by its own curvature."""
@@ -187,7 +202,7 @@ def _take_step(
     for i in range(count):
         for j in range(i + 1):
             work.factor[i, j] = gram[i, j]
-        work.factor[i, i] *= 1.0 if i < linear else 1 + damping
+        work.factor[i, i] += damping * own[i]
     factorise(work.factor, count, work.factor)
     solve(work.factor, count, moments, work.change)
     for i in range(count):

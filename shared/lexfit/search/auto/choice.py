@@ -8,7 +8,7 @@ import numpy as np
 
 from lexfit.evidence.refit import refitted
 from lexfit.formula.marquardt import minimise
-from lexfit.formula.terms import Sum
+from lexfit.formula.terms import Sum, collected, scaled
 from lexfit.formula.tree import Node, parameter
 from lexfit.formula.writing import tree_of
 from lexfit.search.auto.context import Context
@@ -22,7 +22,7 @@ from lexfit.search.auto.sample import Sample
 from lexfit.search.auto.snapping import snapped, with_short_decimals
 from lexfit.search.auto.tidying import plainest_gauge, tidied
 
-_FRONT, _CONTENDERS, _FINALISTS = 14, 16, 6
+_FRONT, _CONTENDERS, _WITH_PLANE, _FINALISTS = 14, 16, 3, 6
 _CLOSE = 0.02  # of the target's variance
 
 
@@ -37,9 +37,11 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> tuple[li
     entries = [
         (m.terms, m.weighting * (m.error < close)) for m in _shortlist(elites, searched, sample)
     ]
-    pruned = (
-        j for entry in (*entries, (plane(sample), 0)) for j in _pruned(*entry, close, context)
-    )
+    # The search prunes weak linear terms one by one, though together they may repay their price.
+    leaders = sorted(elites, key=lambda m: m.length(fair_price(searched)))[:_WITH_PLANE]
+    for terms in ((), *(m.terms for m in leaders if m.error > close)):
+        entries.append((collected((*terms, *scaled(plane(sample), 1e-3))), 0))
+    pruned = (j for entry in entries for j in _pruned(*entry, close, context))
     ranked = sorted({round(j.length, 2): j for j in pruned}.values())  # Many prune to one formula.
     exact = bool(ranked) and ranked[0].error <= sample.floor
     finalists = [
@@ -83,7 +85,7 @@ def _pruned(terms: Sum, weighting: int, close: float, context: Context) -> Itera
     """The best of the formula refitted, pruned gently, and pruned at the fair price."""
     sample, options = context.sample, []
     context.weighting = min(weighting, len(sample.targets) - 1)
-    prices = [share * fair_price(sample.rows) for share in (0.3, 1.0, 1.0)]
+    prices = [share * fair_price(sample.rows) for share in (0.2, 1.0, 1.0)]
     with suppress(*NO_VALUE):
         while terms:
             layout = Layout(plainest_gauge(terms, 0.0), sample)

@@ -1,8 +1,9 @@
 """One unit of work: an island builds on the shared elites for an epoch, by itself."""
 
+import gc
 import math
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +12,14 @@ from lexfit.formula.terms import INPUT, Factor, Sum, Term
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.cost import cost_of, intricacy_of
 from lexfit.search.auto.elites import Candidate, Elites
-from lexfit.search.auto.moves import MOVES
+from lexfit.search.auto.moves import odds_of_moves
 from lexfit.search.auto.moves.exponents import freed, inputs_to_try
 from lexfit.search.auto.normal import NO_VALUE
 from lexfit.search.auto.polishing import polished, refitted
 from lexfit.search.auto.sample import Sample
 
 _WIDEST_PLANE = 16
+_GREED, _GREED_IN_NOISE, _GREED_WHEN_EXACT = 0.05, 0.5, 0.6
 _OTHER_WEIGHTING = 0.1  # how often a child's weighting is drawn afresh, and not its parent's
 
 
@@ -31,12 +33,26 @@ class Epoch:
     first_exact: bool  # whether it stopped early, on finding the search's first exact formula
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """An island makes millions of tuples and next to no cycles. Looking for them takes a tenth."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 @np.errstate(all="ignore")
-def explore(shared: list[Candidate], context: Context, work: int, greed: float) -> Epoch:
+def explore(shared: list[Candidate], context: Context, work: int, noisy: bool) -> Epoch:
     elites, rng, floor = Elites(shared), context.rng, context.sample.floor
     visits = [0] * len(shared)
     had_exact = exact = any(member.error <= floor for member in shared)
-    moves, odds = list(MOVES), list(MOVES.values())
+    greed = _GREED_WHEN_EXACT if had_exact else _GREED_IN_NOISE if noisy else _GREED
+    moves, odds = zip(*odds_of_moves(noisy).items(), strict=True)
     while context.work < work and exact == had_exact:
         place = elites.draw(context, greed)
         parent = elites.members[place]

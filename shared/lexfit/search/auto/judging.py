@@ -12,11 +12,11 @@ from lexfit.formula.terms import INPUT, Sum
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.cost import TERM, cost_of
 from lexfit.search.auto.layout import Layout
-from lexfit.search.auto.polishing import POLE
 from lexfit.search.auto.sites import is_power_law
 
 _ROUNDED = 1e-13  # Short of exactness, errors below this are the table's own rounding.
 _DIGITS = 0.5  # the share of its numbers' precision that a formula is charged for
+_POLE = 10.0  # A spike at one wild row can halve the error. A true pole does far more.
 _CAUTION, _FEW_ROWS = 12.0, 30  # nats, and the rows beyond which they soon fade
 
 
@@ -39,7 +39,7 @@ def judged(layout: Layout, digits: float, context: Context) -> Judged:
         length += sample.rows / 2 * math.log(sample.floor)
     else:
         charged = _left_out_error(residuals, slopes, weights * (y - np.median(y))) + _ROUNDED
-        charged *= POLE if np.isnan(enclose(program, sample.box, SPLITS)[0]) else 1
+        charged *= _POLE if np.isnan(enclose(program, sample.box, SPLITS)[0]) else 1
         length += max(sample.rows - len(slopes), 1) / 2 * math.log(charged)
         length += _caution(terms, sample.rows)
     return Judged(length, error, terms, context.weighting)
@@ -55,15 +55,16 @@ def _left_out_error(residuals: Floats, slopes: Floats, unexplained: Floats) -> f
 
 
 def _cost(terms: Sum, context: Context) -> float:
-    """There are few linear formulas, so it takes little to say which inputs one of them uses."""
-    cost = cost_of(terms, context.per_input)
-    if not _is_linear(terms):
-        return cost
-    used = sum(len(term.factors) for term in terms)
-    if not used:
+    """There are few linear formulas, so it takes little to say which inputs a linear part uses."""
+    if not any(term.factors for term in terms):
         return 0.0  # That the inputs explain nothing is as likely as all other answers together.
-    which = math.log(math.comb(len(context.sample.varying), used) * (used + 1) ** 2)
-    return min(cost, 3 + which + 0.5 * TERM * len(terms))
+    linear = tuple(term for term in terms if _is_linear((term,)))
+    used = sum(len(term.factors) for term in linear)
+    # Counting the smaller sets too, so that one more input never comes cheaper.
+    sets = sum(math.comb(len(context.sample.varying), size) for size in range(used + 1))
+    which = math.log(sets * (used + 1))
+    saved = cost_of(linear, context.per_input) - (3 + which + 0.5 * TERM * len(linear))
+    return cost_of(terms, context.per_input) - max(saved, 0.0)
 
 
 def _caution(terms: Sum, rows: int) -> float:

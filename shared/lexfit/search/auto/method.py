@@ -28,7 +28,6 @@ from lexfit.search.protocol import Block, Findings, Method, MethodState, Plan, P
 FIRST_ROWS, MOST_ROWS, JUDGED_ROWS = 128, 4096, 8192
 _FEWEST_ISLANDS, _MOST_ISLANDS, _LONGEST_EPOCH = 4, 32, 500_000
 _ROUND_SHARE = 0.1  # of the work done so far
-_GREED, _GREED_IN_NOISE, _GREED_WHEN_EXACT = 0.05, 0.5, 0.6
 _VETERANS = 100  # the elites that are refitted when the sample grows
 
 _EXACT_REASON = "It is the shortest formula found that fits every row exactly."
@@ -95,11 +94,10 @@ class Auto(Method[AutoSettings, AutoState, Epochs]):
         return Plan(islands, islands * epoch * 1e-6, _stage(state))
 
     def run(self, state: AutoState, units: range) -> Epochs:
-        greed = _GREED_WHEN_EXACT if state.deadline else _GREED_IN_NOISE if state.noisy else _GREED
         epochs: list[Epoch] = []
         for unit in units:
             context = self._context(state.rows, f"{state.round} {unit}", state.archive)
-            epochs.append(explore(state.elites, context, _round(state)[1], greed))
+            epochs.append(explore(state.elites, context, _round(state)[1], state.noisy))
             if epochs[-1].first_exact:  # The merge ignores later islands, so they need not run.
                 break
         return Epochs(epochs)

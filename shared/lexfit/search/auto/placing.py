@@ -29,8 +29,13 @@ def off_zero(values: Floats, may_stay: bool, stream: Stream) -> tuple[float, flo
             return 1.0, -1.0
         if min(sign * low, sign * high) > -1:
             return sign, 1.0
-    gap = width_of(values) * log_uniform(stream, 0.03, 5.0)
-    return (1.0, gap - low) if uniform(stream) < 0.65 else (-1.0, gap + high)
+    sign, end = (1.0, low) if uniform(stream) < 0.65 else (-1.0, -high)
+    within, way = sign * values[below(stream, len(values))], uniform(stream)
+    if way < 0.25 and end > 0:  # Beside the values themselves.
+        return sign, within * log_uniform(stream, 0.05, 3.0)
+    # Where values crowd at one end, as those of exp do, so may the bend.
+    reach = within - end if way < 0.65 and within > end else width_of(values)
+    return sign, reach * log_uniform(stream, 0.05, 5.0) - end
 
 
 @step

@@ -17,7 +17,7 @@ from lexfit.search.auto.layout import Layout
 from lexfit.search.auto.normal import NO_VALUE, normalised
 from lexfit.search.auto.pruning import prune
 
-POLE = 2.0  # A formula that may have a pole within the inputs' ranges must be this much closer.
+_POLE = 2.0  # A formula that may have a pole within the inputs' ranges must be this much closer.
 _HOPELESS = 3.3  # An error this many times the bar's is not worth more work.
 _SEVERITY = 3  # Pruning pays up to this many times the price, so that it reaches simpler niches.
 
@@ -74,6 +74,6 @@ def _candidate(layout: Layout, fit: Fit, context: Context) -> Iterator[Candidate
         return
     error = max(fit.error, sample.floor)
     if error > sample.floor and np.isnan(enclose(layout.program, sample.box, 12)[0]):
-        error *= POLE
+        error *= _POLE
     cost = cost_of(terms, context.per_input)
     yield Candidate(terms, error, cost, intricacy_of(terms), shape_of(terms), context.weighting)

@@ -63,7 +63,10 @@ def _joined(a: Factor, b: Factor) -> Iterator[Sum]:
         yield _term(a), _term(b)
     if (a.inner or b.inner) and not (a == b and a.function == "exp"):
         # Times a plain power, a chain keeps a shift of its own: u*(chain + shift).
-        yield _term(a, b), *(_term(f) for f in (a, b) if not (f.inner or f.free))
+        # So does a logarithm times anything, as that shift is the scale of its argument.
+        pairs = (a, b), (b, a)
+        shifted = (f for f, other in pairs if other.function == "log" or not (f.inner or f.free))
+        yield _term(a, b), *map(_term, shifted)
 
 
 def _term(*factors: Factor) -> Term:

@@ -1,6 +1,6 @@
 """Places in a formula, and surgery on them. A path leads from the top sum to a sum inside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lexfit.formula.terms import BRACKET, Factor, Sum, Term
 
@@ -59,6 +59,22 @@ def bracketed(terms: Sum) -> Factor:
 
 def powered(factors: Product, power: float) -> Product:
     return tuple(Factor(f.function, f.argument, f.exponent * power, f.free) for f in factors)
+
+
+def product_of(atoms: Sequence[Product], powers: Iterable[float]) -> Product:
+    pairs = zip(atoms, powers, strict=True)
+    return tuple(f for atom, power in pairs if power for f in powered(atom, float(power)))
+
+
+def substituted(terms: Sum, arguments: Sequence[Sum]) -> Sum:
+    """A formula with one of these sums in each input's place."""
+
+    def visit(factor: Factor) -> Factor:
+        if factor.inner:
+            return factor._replace(argument=substituted(factor.inner, arguments))
+        return Factor(BRACKET, arguments[factor.column], factor.exponent, factor.free)
+
+    return tuple(term._replace(factors=tuple(map(visit, term.factors))) for term in terms)
 
 
 def logarithm(factors: Product, coefficient: float = 1.0) -> Term:

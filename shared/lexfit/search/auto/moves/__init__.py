@@ -8,7 +8,7 @@ from lexfit.search.auto.moves.exponents import free_exponents
 from lexfit.search.auto.moves.growing import multiply, open_factor, regrow, wrap
 from lexfit.search.auto.moves.rederiving import rederive
 from lexfit.search.auto.moves.reshaping import enclose, hoist, remove, rewrite, shift
-from lexfit.search.auto.moves.solving import solve_rational
+from lexfit.search.auto.moves.solving import solve_quadratic, solve_rational, solve_with_blocks
 
 Move = Callable[[Sum, Context], Iterator[Sum]]
 
@@ -25,4 +25,12 @@ MOVES: dict[Move, float] = {
     remove: 10,
     rewrite: 10,
     hoist: 5,
+    solve_with_blocks: 3,
+    solve_quadratic: 2,
 }
+# These need nearly exact data, so they are seldom tried once the residuals look like noise.
+_SOLVING, _IN_NOISE = (solve_rational, solve_with_blocks, solve_quadratic), 0.1
+
+
+def odds_of_moves(noisy: bool) -> dict[Move, float]:
+    return {m: odds * (_IN_NOISE if noisy and m in _SOLVING else 1) for m, odds in MOVES.items()}

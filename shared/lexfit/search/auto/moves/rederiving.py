@@ -6,10 +6,10 @@ move cuts one such part out whole, and solves the small problem that is left.
 
 from collections.abc import Iterator
 
-from lexfit.formula.terms import BRACKET, Factor, Sum, Term
+from lexfit.formula.terms import Sum, Term
 from lexfit.search.auto.context import Context
 from lexfit.search.auto.curves import names_of
-from lexfit.search.auto.sites import bracketed, with_sum
+from lexfit.search.auto.sites import bracketed, substituted, with_sum
 from lexfit.search.auto.tangles import some_tangles
 from lexfit.search.auto.tracing import traced
 
@@ -24,17 +24,6 @@ def rederive(parent: Sum, context: Context) -> Iterator[Sum]:
         if gain > -_SLACK and gain + _STAKE_BY_KNOT * tangle.knots > _STAKE:
             others = [term for i, term in enumerate(tangle.terms) if i not in tangle.cut]
             for name in names_of(curve, context):
-                function = bracketed(_at(name, (Term(tangle.focus, 1 / scale),)))
+                function = bracketed(substituted(name, [(Term(tangle.focus, 1 / scale),)]))
                 yield with_sum(parent, tangle.path, (*others, Term((*tangle.rest, function))))
             return
-
-
-def _at(name: Sum, argument: Sum) -> Sum:
-    """A formula of one input, with this sum in the input's place."""
-
-    def visit(factor: Factor) -> Factor:
-        if factor.inner:
-            return factor._replace(argument=_at(factor.inner, argument))
-        return Factor(BRACKET, argument, factor.exponent, factor.free)
-
-    return tuple(term._replace(factors=tuple(map(visit, term.factors))) for term in name)
