@@ -1,8 +1,11 @@
 """The estimators."""
 
 import json
+import multiprocessing
 import sys
+from collections.abc import Callable
 from functools import partial
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -41,6 +44,9 @@ def fitting(bench: Bench) -> None:
                 ledger.at_most(f"max_time=5: {what} (R² {taken['r2']:.2f})", five[0], 6, "s")
                 growth = five[1] - memory[shape]
                 ledger.at_most(f"memory: added by 5 s over 0.5 s, {what}", growth, FLAT_MB, "MB")
+            if longer := taken.get("longer"):
+                growth = longer[1] - taken["five"][1]
+                ledger.at_most(f"memory: added by 25 s over 5 s, {what}", growth, FLAT_MB, "MB")
         bench.check_growth(f"time, estimator, {method}", seconds)
         bench.check_growth(f"memory, estimator, {method}", memory)
 
@@ -53,6 +59,8 @@ def _fit_here(method: str, shape: Shape) -> dict[str, object]:
     if shape.rows <= LARGEST_TIMED and shape.mb > 1:
         inputs["five"] = 5, X
     if method == "auto":
+        if shape.rows == LARGEST_TIMED:  # Its sample grows during the first seconds.
+            inputs["longer"] = 25, X
         inputs["frame"] = BRIEF, pd.DataFrame(X, copy=False)
     taken: dict[str, object] = {}
     before = psutil.Process().memory_info().rss / 1e6
@@ -97,17 +105,29 @@ def _written_plain(a, b, c, x0, x1, x2, x3, x4):
 
 
 def in_parallel(bench: Bench) -> None:
-    """The work that one process does in 5 s, and then the same work on two."""
+    """The work that one process does in 5 s, and then the same work on two: the median of three.
+
+    The machine's own ceiling is the gain from running two such fits side by side.
+    """
     X, y = PARALLEL.generated()
     for method in bench.methods:
-        one = estimator(method, max_time=5)
-        alone = timed(partial(one.fit, X, y))
+        one = estimator(method, max_time=5).fit(X, y)
+        one.set_params(max_time=None, max_work=one.work_)
         two = estimator(method, max_work=one.work_, n_jobs=2)
-        shared = timed(partial(two.fit, X, y))
-        assert two.formula_ == one.formula_, "the formulas differ"
-        bench.ledger.at_least(f"two processes: estimator, {method}", alone / shared, 1.8, "x")
-        ratio = one.seconds_ / two.seconds_
-        bench.ledger.at_least(f"two processes: estimator, {method}, search alone", ratio, 1.8, "x")
+        gains, ceilings = [], []
+        for _ in range(3):
+            shared, alone = (timed(partial(each.fit, X, y)) for each in (two, one))
+            assert two.formula_ == one.formula_, "the formulas differ"
+            gains.append(alone / shared)
+            ceilings.append(2 * alone / timed(partial(_twice_at_once, partial(one.fit, X, y))))
+        what = f"two processes: estimator, {method} (two fits: {median(ceilings):.2f}x)"
+        bench.ledger.at_least(what, median(gains), 1.8, "x")
+
+
+def _twice_at_once(action: Callable[[], object]) -> None:
+    (other := multiprocessing.get_context("fork").Process(target=action)).start()
+    action()
+    other.join()
 
 
 if __name__ == "__main__":

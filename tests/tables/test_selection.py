@@ -201,3 +201,8 @@ def test_a_stored_table_is_the_same_table():
     assert stored.cells[0].numbers.tobytes() == np.array([-0.0, 5e-324, np.nan]).tobytes()
     assert stored.cells[1].words() == ["é", "", "b"]
     assert stored.digest == table.digest != read_table(raw.replace(b"3,", b"4,")).digest
+
+
+def test_a_missing_target_is_reported_with_how_the_table_was_read():
+    with pytest.raises(InputError, match=r"no column 'y'; the columns are .*\. Found no header"):
+        select(read_table(b"1,2\n3,4\n5,7\n"), "y")

@@ -37,7 +37,10 @@ def select(
     most_cells: float = inf,
 ) -> Selection:
     """Pick the numbers to search. Without `inputs`, every other usable column is one."""
-    target = match(target, list(table.by_name), "target")
+    try:
+        target = match(target, list(table.by_name), "target")
+    except InputError as error:  # The wrong sheet or header may have been read.
+        raise InputError("target", ". ".join([error.cause, *table.notes[:1]])) from None
     y = numbers_of(table, target, "target")
     weighting, row_weights = _weights(table, target, weights, error_bars)
     roles = {target: y} | ({} if row_weights is None else {weighting: row_weights})

@@ -74,4 +74,5 @@ def _outside(columns: Floats) -> Floats:
 
 
 def _units(columns: Floats) -> Floats:
-    return np.asarray_chkfinite(columns / np.linalg.norm(columns, axis=1, keepdims=True))
+    units: Floats = np.asarray_chkfinite(columns / np.linalg.norm(columns, axis=1, keepdims=True))
+    return units
