@@ -229,3 +229,12 @@ def test_a_poor_fit_is_not_chosen_by_its_relative_errors():
     # The second had seemed close, by relative errors, on the rows searched.
     elites = [Candidate(by_x0, 0.3, 7.0, 4.6, 0), Candidate(by_x1, 0.01, 7.0, 4.6, 0, 1)]
     assert 0 in columns_of(choose(elites, 40, context)[0][0])
+
+
+def test_the_constant_is_a_candidate_even_if_no_elite_is_constant():
+    rng = np.random.default_rng(0)
+    data = Data.of(rng.uniform(1, 1.5, (30, 1)), rng.normal(3, 1, 30))
+    context = Context(Sample(data, data.box), AutoSettings(), "0")
+    elite = Candidate((Term((Factor(INPUT, 0, 0.5),), 1.0, True),), 1.0, 6.0, 2.6, 0)
+    (best, *_), _ = choose([elite], 30, context)
+    assert not columns_of(best)
