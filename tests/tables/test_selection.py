@@ -206,3 +206,16 @@ def test_a_stored_table_is_the_same_table():
 def test_a_missing_target_is_reported_with_how_the_table_was_read():
     with pytest.raises(InputError, match=r"no column 'y'; the columns are .*\. Found no header"):
         select(read_table(b"1,2\n3,4\n5,7\n"), "y")
+
+
+@pytest.mark.parametrize("size", [1, 7, 64, 1000, 2**17])
+def test_a_stored_table_asks_for_no_chunk_beyond_its_last(size, monkeypatch):
+    monkeypatch.setattr("lexfit.tables.table.CHUNK_BYTES", size)
+    rows = min(20 * size, 50_000)
+    table = table_of({"x": np.random.default_rng(0).random(rows), "y": np.ones(rows)})
+
+    def chunks():
+        yield from table.to_chunks()
+        pytest.fail("The service would take this for a deleted data set.")
+
+    assert Table.from_chunks(chunks()).digest == table.digest

@@ -11,6 +11,7 @@ from lexfit.formula.marquardt import minimise
 from lexfit.formula.tree import PARAMETER, Node, fold, parameter, parameters_of, with_parameters
 
 SAMPLE_ROWS = 10_000  # A larger table is left until a sample has brought the parameters close.
+_ROW_STEPS = 1_000_000  # rows times steps, for a refit on such a table. It always gets 5 steps.
 
 
 def refitted(tree: Node, data: Data, box: Floats, *, precisely: bool = True) -> Node:
@@ -21,9 +22,9 @@ def refitted(tree: Node, data: Data, box: Floats, *, precisely: bool = True) -> 
     if not parameters_of(tree):
         return tree
     if data.rows > 2 * SAMPLE_ROWS:
-        close = _minimised(tree, data.sample(SAMPLE_ROWS, 0), 10, 1e-6)
+        close = _minimised(tree, data.sample(SAMPLE_ROWS, 0), 20, 1e-6)
         # A step of one standard error lowers the squared error by a share of 1 / rows.
-        after = _minimised(close, data, 5, 0.01 / data.rows)
+        after = _minimised(close, data, max(5, _ROW_STEPS // data.rows), 0.01 / data.rows)
     else:
         after = fit_constants(tree, data, 30) if precisely else _minimised(tree, data, 5, 1e-6)
     return fold(after, _with_sign_outside) if bounds(after, box) or not bounds(tree, box) else tree

@@ -75,7 +75,8 @@ class Reporter:
         if self._is_large:
             others = self._shortlist(best, others, refit)
         found = [self._candidate(tree) for tree in dict.fromkeys([best, *others])]
-        is_refuted = findings.is_exact and found[0][0].scores.rmse > _NEARLY * self._data.spread
+        exact = _NEARLY * self._data.spread + self._rounding
+        is_refuted = findings.is_exact and found[0][0].scores.rmse > exact
         candidates, reason = self._chosen(found, _REFUTED if is_refuted else findings.reason)
         models = [self._finished(one, final, refit) for one in _front(candidates, WORTH_SHOWING)]
         archives = [

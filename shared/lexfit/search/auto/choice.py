@@ -37,7 +37,7 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> tuple[li
     entries = [
         (m.terms, m.weighting * (m.error < close)) for m in _shortlist(elites, searched, sample)
     ]
-    entries.append(((Term((), sample.data.spread, True),), 0))  # A rival may have taken its niche.
+    entries.append(((Term((), sample.data.mean, True),), 0))  # A rival may have taken its niche.
     # The search prunes weak linear terms one by one, though together they may repay their price.
     leaders = sorted(elites, key=lambda m: m.length(fair_price(searched)))[:_WITH_PLANE]
     for terms in ((), *(m.terms for m in leaders if m.error > close)):
