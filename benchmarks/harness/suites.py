@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks.harness import (
     judge,
+    laws_hard_kept,
     laws_kept,
     laws_tuning,
     laws_wider,
@@ -29,8 +30,10 @@ LAW_SETS = {
     "laws-kept": laws_kept.LAWS,
     "laws-wider": laws_wider.LAWS,
     "laws-wider-kept": laws_wider_kept.LAWS,
+    "laws-hard-kept": laws_hard_kept.LAWS,
 }
-KEPT_BACK = {"laws-kept", "laws-wider-kept"}  # No line shows a formula fitted to one of these.
+# No line shows a formula fitted to one of these.
+KEPT_BACK = {"laws-kept", "laws-wider-kept", "laws-hard-kept"}
 LAW_SUITES = ("feynman", "feynman-noisy", "strogatz", *LAW_SETS, "random", "nguyen")
 SUITES = (*LAW_SUITES, "tables", "noise")
 NEED_DATA = {"feynman", "feynman-noisy", "strogatz", "tables"}

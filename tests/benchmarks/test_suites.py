@@ -51,6 +51,7 @@ def test_some_random_formulas_have_idle_columns_and_some_real_scales(generated):
         ("laws-kept", 20),
         ("laws-wider", 40),
         ("laws-wider-kept", 30),
+        ("laws-hard-kept", 70),
         ("nguyen", 12),
     ],
 )
