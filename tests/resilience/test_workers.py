@@ -31,10 +31,13 @@ def service(cluster):
         cluster.supervisor = cluster.worker(2)
         cluster.supervisor.says("The worker is ready")
 
-    def names():
-        return {int(name.split("-")[-2]) for name in cluster.sql("SELECT name FROM workers")}
+    def is_whole():
+        """A child that was killed is still listed until Celery has noticed and replaced it."""
+        named = {int(name.split("-")[-2]) for name in cluster.sql("SELECT name FROM workers")}
+        living = {c.pid for c in cluster.supervisor.process.children() if not is_gone(c)}
+        return len(living) == 2 and named == living
 
-    until(lambda: names() == {child.pid for child in cluster.supervisor.process.children()})
+    until(is_whole)
     return cluster.service()
 
 
