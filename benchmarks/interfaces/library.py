@@ -112,12 +112,13 @@ def in_parallel(bench: Bench) -> None:
     X, y = PARALLEL.generated()
     for method in bench.methods:
         one = estimator(method, max_time=5).fit(X, y)
+        found = one.formula_
         one.set_params(max_time=None, max_work=one.work_)
         two = estimator(method, max_work=one.work_, n_jobs=2)
         gains, ceilings = [], []
         for _ in range(3):
             shared, alone = (timed(partial(each.fit, X, y)) for each in (two, one))
-            assert two.formula_ == one.formula_, "the formulas differ"
+            assert two.formula_ == one.formula_ == found, "the formulas differ"
             gains.append(alone / shared)
             ceilings.append(2 * alone / timed(partial(_twice_at_once, partial(one.fit, X, y))))
         what = f"two processes: estimator, {method} (two fits: {median(ceilings):.2f}x)"

@@ -12,6 +12,7 @@ from lexfit.formula.evaluation import evaluate_columns
 from lexfit.formula.terms import Sum, Term, terms_of
 from lexfit.formula.tree import Node, call, constant, postfix, variable
 from lexfit.search.auto.context import Context
+from lexfit.search.auto.settings import ALWAYS
 from lexfit.search.auto.sites import Product, product_of, substituted
 
 _U, _V, _ONE = variable(0), variable(1), constant(1)
@@ -76,7 +77,7 @@ class BareBlocks:
 
 @cache
 def _allowed(trees: tuple[Node, ...], operators: tuple[str, ...]) -> list[Node]:
-    known = {"add", "sub", "mul", "neg", *operators}
+    known = {*ALWAYS, "neg", *operators}
     return [tree for tree in trees if all(n.op in known for n in postfix(tree) if n.args)]
 
 

@@ -40,8 +40,9 @@ def choose(elites: list[Candidate], searched: int, context: Context) -> tuple[li
     entries.append(((Term((), sample.data.mean, True),), 0))  # A rival may have taken its niche.
     # The search prunes weak linear terms one by one, though together they may repay their price.
     leaders = sorted(elites, key=lambda m: m.length(fair_price(searched)))[:_WITH_PLANE]
+    faint = scaled(plane(sample), 1e-3)
     for terms in ((), *(m.terms for m in leaders if m.error > close)):
-        entries.append((collected((*terms, *scaled(plane(sample), 1e-3))), 0))
+        entries.append((collected((*terms, *faint)), 0))
     pruned = (j for entry in entries for j in _pruned(*entry, close, context))
     ranked = sorted({round(j.length, 2): j for j in pruned}.values())  # Many prune to one formula.
     exact = bool(ranked) and ranked[0].error <= sample.floor
